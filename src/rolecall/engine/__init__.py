@@ -1,0 +1,1 @@
+"""Lanes, phases and the step loop. Nothing here knows what a robot senses or does."""

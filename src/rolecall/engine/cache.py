@@ -1,0 +1,51 @@
+"""Compiling with a disk cache that cannot go stale.
+
+Numba notices an edit to a cached function's own file, but not to a helper or a constant in another. So
+each function is named after a digest of all that it was built from: the name keys Numba's cache files
+and its linker symbols alike.
+"""
+
+import functools
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from rolecall((?:\.\w+)*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@functools.cache
+def _imported_files(file: Path) -> list[Path]:
+    candidates = []
+    for module, names in _IMPORT.findall(file.read_bytes()):
+        stem = _PACKAGE.joinpath(*module.decode().split("."))
+        candidates += [stem.with_suffix(".py"), *(stem / f"{n}.py" for n in re.findall(r"\w+", names.decode()))]
+    return [candidate for candidate in candidates if candidate.is_file()]
+
+
+@functools.cache
+def source_digest(file: str) -> str:
+    """A digest of a source file and of every module of Rolecall that it imports, at any depth."""
+    files = [Path(file)]
+    for found in files:
+        files += [new for new in dict.fromkeys(_imported_files(found)) if new not in files]
+    return hashlib.sha256(b"".join(found.read_bytes() for found in files)).hexdigest()[:16]
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    function.__qualname__ += "_" + source_digest(function.__code__.co_filename)
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only compiled code calls. It is cached as part of its callers."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))

@@ -1,0 +1,62 @@
+"""Networks as the engine reads them: a whole batch in a few flat arrays."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Activation(IntEnum):
+    TANH = 0
+    LOGISTIC = 1
+    IDENTITY = 2
+    RELU = 3
+
+
+class Networks(NamedTuple):
+    """A batch of networks with the same inputs and outputs.
+
+    A node's value is `activation(bias + response * sum(weight * source))`. A network lists its nodes in
+    the order in which they update. Positions count its inputs first, then those nodes.
+
+    A node's links are sorted by `(source, delayed)`, with no pair twice. An undelayed link comes from an
+    earlier position. A delayed one reads the previous step's value of any node, but not of an input.
+    """
+
+    inputs: int
+    outputs: int
+    node_start: NDArray[np.int32]  # network k has the nodes node_start[k] to node_start[k + 1]
+    # Output k has the label k, and hidden nodes any larger ones, each once in a network.
+    # Networks that label their common nodes alike share lanes at less cost.
+    label: NDArray[np.int32]
+    activation: NDArray[np.int32]
+    bias: NDArray[np.float32]
+    response: NDArray[np.float32]
+    link_start: NDArray[np.int32]  # node j has the links link_start[j] to link_start[j + 1]
+    source: NDArray[np.int32]  # a position within the link's own network
+    weight: NDArray[np.float32]
+    delayed: NDArray[np.bool_]
+
+    @property
+    def size(self) -> int:
+        """How many networks the batch holds."""
+        return len(self.node_start) - 1
+
+    def take(self, chosen: NDArray[np.integer] | list[int]) -> "Networks":
+        """A new batch of the chosen networks, in that order."""
+        node_start, nodes = _spans(self.node_start, np.asarray(chosen, np.intp))
+        link_start, links = _spans(self.link_start, nodes)
+        return self._replace(
+            node_start=node_start,
+            link_start=link_start,
+            **{name: getattr(self, name)[nodes] for name in ("label", "activation", "bias", "response")},
+            **{name: getattr(self, name)[links] for name in ("source", "weight", "delayed")},
+        )
+
+
+def _spans(start: NDArray[np.int32], chosen: NDArray[np.intp]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """The chosen spans laid end to end: their new starts, and the old index of each element."""
+    lengths = start[chosen + 1] - start[chosen]
+    new = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+    return new, np.repeat(start[chosen] - new[:-1], lengths) + np.arange(new[-1])

@@ -1,0 +1,91 @@
+"""The base of everything that users set: validated, immutable, and the same in Python, TOML and JSON."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Annotated, Any, Self, dataclass_transform
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from rolecall.errors import RolecallError
+
+
+def _no_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not true or false")
+    return value
+
+
+# The bound keeps squares and sums far from float32's overflow.
+Real = Annotated[float, Field(ge=-1e9, le=1e9, allow_inf_nan=False), BeforeValidator(_no_flag)]
+Positive = Annotated[float, Field(ge=1e-9, le=1e9, allow_inf_nan=False), BeforeValidator(_no_flag)]
+NonNegative = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False), BeforeValidator(_no_flag)]
+Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_no_flag)]
+Whole = Annotated[int, BeforeValidator(_no_flag)]
+
+
+def suggest(given: str, known: Iterable[str]) -> str:
+    """The mend for a name that does not exist."""
+    names = sorted(known)
+    close = difflib.get_close_matches(given, names, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(names)}."
+
+
+def _sentence(problem: ErrorDetails, within: str) -> str:
+    key = ".".join(str(step) for step in (within, *problem["loc"]) if step != "")
+    message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if problem["type"] == "unknown_key":
+        return f"unknown key {key + '.' * bool(key)}{message}"
+    if problem["type"] == "missing":
+        return f"{key} is missing"
+    if isinstance(problem["input"], str | int | float) and problem["type"] != "value_error":
+        message += f", not {problem['input']!r:.60}"
+    return f"{key}: {message}" if key else message
+
+
+def explain(error: ValidationError, within: str = "") -> RolecallError:
+    """The first of pydantic's findings, which the others often only follow from, as one sentence."""
+    return RolecallError(_sentence(error.errors()[0], within))
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(Field,))
+class _Positional(type(BaseModel)):  # type: ignore[misc]
+    def __call__(cls, *values: Any, **named: Any) -> Any:
+        by_position = cls._name_arguments(values)
+        try:
+            return super().__call__(**by_position, **named)
+        except ValidationError as error:
+            raise explain(error, cls.__name__) from None
+
+
+class Settings(BaseModel, metaclass=_Positional):
+    """A record of settings. Fields can be given by position, and a mistake raises `RolecallError`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, validate_default=True)
+
+    @classmethod
+    def _name_arguments(cls, values: tuple[Any, ...]) -> dict[str, Any]:
+        if len(values) > len(cls.model_fields):
+            raise RolecallError(f"{cls.__name__} takes only: {', '.join(cls.model_fields)}")
+        return dict(zip(cls.model_fields, values, strict=False))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                text = f"{key}. {suggest(str(key), cls.model_fields)}"
+                raise PydanticCustomError("unknown_key", "{text}", {"text": text})
+        return given
+
+    @classmethod
+    def parse(cls, given: Any, within: str = "") -> Self:
+        """Validate what a file held. `within` is the key that it stood under."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise explain(error, within) from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return self.parse(dict(self) | changes, type(self).__name__)
