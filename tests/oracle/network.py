@@ -1,0 +1,42 @@
+"""A network evaluated one node at a time."""
+
+import math
+
+
+def logistic(z):
+    # Two forms of the same function, so that exp never overflows.
+    return 1 / (1 + math.exp(-z)) if z >= 0 else math.exp(z) / (1 + math.exp(z))
+
+
+ACTIVATIONS = {
+    "tanh": math.tanh,
+    "logistic": logistic,
+    "identity": lambda z: z,
+    "relu": lambda z: max(0.0, z),
+}
+
+
+class Network:
+    """One robot's network and its memory.
+
+    `inputs` is a count. `nodes` are (activation, bias, response, links) in update order, and a link
+    is (source position, weight, delayed). Positions count the inputs first, then the nodes.
+    `outputs` lists positions. `values` holds the last step's value at every position.
+    """
+
+    def __init__(self, inputs, nodes, outputs):
+        self.inputs = inputs
+        self.nodes = nodes
+        self.outputs = outputs
+        self.values = [0.0] * (inputs + len(nodes))
+
+    def step(self, inputs):
+        assert len(inputs) == self.inputs
+        previous, current = self.values, list(inputs)
+        for activation, bias, response, links in self.nodes:
+            total = 0.0
+            for source, weight, delayed in links:
+                total += weight * (previous[source] if delayed else current[source])
+            current.append(ACTIVATIONS[activation](bias + response * total))
+        self.values = current
+        return [current[position] for position in self.outputs]
