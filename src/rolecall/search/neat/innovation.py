@@ -1,0 +1,32 @@
+"""Historical markings for nodes: the same split makes the same node, whenever and wherever it happens."""
+
+import numpy as np
+
+from rolecall.search.neat.genome import Genes, Indices
+
+
+class Innovations:
+    """The run's table of the nodes that have split each link."""
+
+    def __init__(self, next_node: int, rows: Indices | None = None) -> None:
+        self.next_node = next_node
+        self._nodes: dict[tuple[int, int], list[int]] = {}
+        for source, target, node in [] if rows is None else rows.tolist():
+            self._nodes.setdefault((source, target), []).append(node)
+
+    def node_for(self, genome: Genes, link: int) -> int:
+        """The node to put on a genome's link. One that splits the same link twice gets a second node."""
+        gene = genome[link]
+        known = self._nodes.setdefault((int(gene["source"]), int(gene["target"])), [])
+        present = genome["target"].tolist() if known else []
+        for node in known:
+            if node not in present:
+                return node
+        known.append(self.next_node)
+        self.next_node += 1
+        return known[-1]
+
+    def rows(self) -> Indices:
+        """The table as rows of source, target and node."""
+        rows = [(*link, node) for link, nodes in self._nodes.items() for node in nodes]
+        return np.array(rows, np.int64).reshape(-1, 3)

@@ -1,0 +1,120 @@
+"""NEAT's loop: score, select, cross, mutate, speciate."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rolecall.engine.packed import Networks
+from rolecall.errors import RolecallError
+from rolecall.search.neat.chance import new_stream
+from rolecall.search.neat.crossover import cross
+from rolecall.search.neat.genome import Floats, fully_connected
+from rolecall.search.neat.innovation import Innovations
+from rolecall.search.neat.mutation import mutate, randomise
+from rolecall.search.neat.packing import pack
+from rolecall.search.neat.rules import RULE_NAMES, as_rules
+from rolecall.search.neat.selection import allot, choose_parents, rank
+from rolecall.search.neat.settings import NeatSettings
+from rolecall.search.neat.species import NO_SPECIES, keep, review, speciate, steer
+from rolecall.search.neat.state import State, load, save
+
+_DEFAULTS = NeatSettings()
+
+
+class Neat:
+    """Evolves the weights and the structure of networks, by ask and tell.
+
+    `signed_outputs` says for each output whether it spans [-1, 1] rather than the default [0, 1].
+    """
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        population: int = 100,
+        settings: NeatSettings = _DEFAULTS,
+        seed: int = 0,
+        signed_outputs: Sequence[bool] | None = None,
+    ) -> None:
+        self._inputs = inputs = _whole("inputs", inputs, least=0)
+        outputs = _whole("outputs", outputs, least=1)
+        population = _whole("population", population, least=1)
+        if not isinstance(settings, NeatSettings):
+            raise RolecallError(f"settings should be a NeatSettings, not a {type(settings).__name__}")
+        self._signed = np.array([False] * outputs if signed_outputs is None else signed_outputs, np.bool_)
+        if self._signed.shape != (outputs,):
+            raise RolecallError(f"signed_outputs should have one flag for each of the {outputs} outputs")
+        self._rules = rules = as_rules(settings)
+        self._setup = {
+            "inputs": inputs,
+            "outputs": outputs,
+            "population": population,
+            **{name: getattr(settings, name) for name in RULE_NAMES},
+            **{f"signed_outputs[{index}]": signed for index, signed in enumerate(self._signed.tolist())},
+        }
+
+        stream = new_stream(_whole("seed", seed, least=0))
+        genomes = fully_connected(inputs, outputs, population)
+        randomise(genomes.genes, rules, stream)
+        genomes, species = speciate(genomes, NO_SPECIES, settings.threshold, inputs, rules)
+        self._state = State(0, genomes, species, settings.threshold, Innovations(inputs + outputs), stream)
+
+    @property
+    def generation(self) -> int:
+        """How many generations have been told."""
+        return self._state.generation
+
+    @property
+    def species(self) -> int:
+        """How many species the current genomes fall into."""
+        return len(self._state.species.members)
+
+    def ask(self) -> Networks:
+        """A network for each genome, with those of one species together. Asking changes nothing."""
+        return pack(self._state.genomes, self._inputs, self._signed, self._rules)
+
+    def tell(self, fitness: ArrayLike) -> None:
+        """Breed the next generation, given each network's fitness. Higher is better, and NaN is worst."""
+        generation, genomes, species, threshold, innovations, stream = self._state
+        rules = self._rules
+
+        standings = rank(_scores(fitness, genomes.size), species.members)
+        species = review(species, genomes, standings.champions, standings.best, standings.mean, rules)
+        children = allot(standings, species, rules)
+        parents = choose_parents(standings, species.members, children, rules, stream)
+        genomes = cross(genomes, parents.fitter, parents.other, rules, stream)
+        genomes = mutate(genomes, parents.elite, self._inputs, innovations, rules, stream)
+        threshold = steer(threshold, self.species, rules)
+        genomes, species = speciate(genomes, keep(species, children > 0), threshold, self._inputs, rules)
+
+        self._state = State(generation + 1, genomes, species, threshold, innovations, stream)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """A copy of the whole search state, as arrays that `np.savez` stores without pickling."""
+        return save(self._state, self._setup)
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Go on exactly as the search that gave `state` would. Its arguments must match, but for the seed.
+
+        A damaged or mismatched state raises `RolecallError` and changes nothing.
+        """
+        self._state = load(state, self._setup)
+
+
+def _whole(name: str, value: object, *, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise RolecallError(f"{name} should be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def _scores(fitness: ArrayLike, population: int) -> Floats:
+    try:
+        scores = np.asarray(fitness, np.float64)
+    except (TypeError, ValueError) as error:
+        raise RolecallError(f"fitness should be numbers: {error}") from None
+    if scores.shape != (population,):
+        raise RolecallError(f"fitness should have the shape ({population},), not {scores.shape}")
+    return scores

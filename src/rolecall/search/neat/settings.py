@@ -1,0 +1,166 @@
+"""NEAT's settings, and the three published sets of values."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from rolecall.settings import NonNegative, Positive, Real, Settings, Share, Whole
+
+Count = Annotated[Whole, Field(ge=1, le=10**9)]
+Age = Annotated[Whole, Field(ge=0, le=10**9)]
+Tries = Annotated[Whole, Field(ge=1, le=1000)]
+
+_NOT_NEAT4J: dict[str, Any] = {
+    "recurrent": False,
+    "rescale_inputs": False,
+    "subtract_bias": False,
+    "evolve_slopes": False,
+    "new_bias": 0.0,
+    "keep_split_links": True,
+    "one_mutation": True,
+    "link_tries": 20,
+    "normalise_distance": False,
+    "bias_is_link": True,
+    "threshold": 3.0,
+    "threshold_step": 0.0,
+    "best_ever_represents": False,
+}
+
+# Each preset lists where it differs from the fields' defaults. docs/neat.md gives the sources.
+PRESETS: dict[str, dict[str, Any]] = {
+    "neat4j": {},
+    "stanley": _NOT_NEAT4J
+    | {
+        "signed_hidden": False,
+        "steepness": 4.9,
+        "start_bias": 0.0,
+        "start_bias_spread": 1.0,
+        "mutate_values": 0.8,
+        "weight_rate": 1.0,
+        "weight_power": 2.5,
+        "bias_rate": 1.0,
+        "bias_power": 2.5,
+        "redraw": 0.1,
+        "value_limit": 8.0,
+        "mean_is_progress": False,
+        "youth_boost": 1.0,
+        "old_penalty": 1.0,
+        "elite_from": 6,
+        "tournament": 1,
+        "crossover": 0.75,
+        "interspecies": 0.001,
+        "blend": 0.4,
+    },
+    "neat-python-2015": _NOT_NEAT4J
+    | {
+        "steepness": 4.92,
+        "gaussian": True,
+        "new_weight": 0.9,
+        "start_bias": 0.0,
+        "start_bias_spread": 0.0,
+        "weight_rate": 0.9,
+        "weight_power": 1.5,
+        "bias_rate": 0.2,
+        "bias_power": 0.5,
+        "value_limit": 30.0,
+        "add_link": 0.1,
+        "add_node": 0.05,
+        "enable_link": 0.01,
+        "target_species": 10,
+        "threshold_step": 0.1,
+        "old_age": 30,
+        "old_penalty": 0.2,
+    },
+}
+
+
+class NeatSettings(Settings):
+    """How NEAT builds, varies and selects networks. A field that is not given takes the preset's value."""
+
+    preset: Literal["neat4j", "stanley", "neat-python-2015"] = Field(
+        default="neat4j", description="Whose values the settings that are not given take"
+    )
+
+    # Nodes
+    recurrent: bool = Field(default=True, description="Allow loops, closed by links that act a step late")
+    rescale_inputs: bool = Field(default=True, description="Read each input x as 2x - 1")
+    subtract_bias: bool = Field(default=True, description="A node's z is sum - bias, not sum + bias")
+    signed_hidden: bool = Field(default=True, description="Hidden nodes are tanh, not logistic")
+    steepness: Positive = Field(default=1.0, description="Factor on every node's z")
+    evolve_slopes: bool = Field(
+        default=True, description="An output's z is also multiplied by -s, a slope that evolves like a weight"
+    )
+
+    # New genes
+    gaussian: bool = Field(
+        default=False, description="Spreads and powers are standard deviations, not uniform half-widths"
+    )
+    new_weight: NonNegative = Field(default=1.0, description="Spread of a new weight or slope about 0")
+    start_bias: Real = Field(default=0.5, description="Mean of the outputs' first biases")
+    start_bias_spread: NonNegative = Field(default=0.5, description="Spread of the outputs' first biases")
+    new_bias: NonNegative = Field(default=1.0, description="Spread of a new hidden node's bias about 0")
+
+    # Mutation
+    mutate_values: Share = Field(default=1.0, description="Chance that a child's weights and biases mutate")
+    weight_rate: Share = Field(default=0.25, description="Chance that each weight or slope then changes")
+    weight_power: NonNegative = Field(default=0.5, description="Spread of a change to a weight or slope")
+    bias_rate: Share = Field(default=0.3, description="Chance that each bias then changes")
+    bias_power: NonNegative = Field(default=0.1, description="Spread of a change to a bias")
+    redraw: Share = Field(default=0.0, description="Chance that a change replaces the value, not adds to it")
+    value_limit: Positive = Field(default=1e9, description="Largest size of a mutated weight, slope or bias")
+    enable_link: Share = Field(default=0.0, description="Chance that each disabled link then comes back")
+    add_link: Share = Field(default=0.05, description="Chance that a child gains a link")
+    link_tries: Tries = Field(default=5, description="Pairs of nodes to try for a new link")
+    add_node: Share = Field(default=0.03, description="Chance that a new node splits one of a child's links")
+    keep_split_links: bool = Field(default=False, description="A split link is disabled, not removed")
+    one_mutation: bool = Field(
+        default=False, description="A child gets a new node, a new link or new values, never two of them"
+    )
+
+    # Species
+    unmatched_cost: NonNegative = Field(default=1.0, description="Distance for an excess or disjoint gene")
+    weight_cost: NonNegative = Field(default=0.4, description="Distance for a mean weight difference of 1")
+    normalise_distance: bool = Field(
+        default=True, description="Divide the unmatched genes by the size of the larger genome"
+    )
+    bias_is_link: bool = Field(
+        default=False, description="In distances each bias is a link, instead of each node being a gene"
+    )
+    threshold: Positive = Field(default=0.5, description="Distance within which a genome joins a species")
+    threshold_step: NonNegative = Field(default=0.05, description="How far the threshold moves a generation")
+    lowest_threshold: Positive = Field(default=0.05, description="The threshold never moves below this")
+    target_species: Count = Field(default=5, description="Number of species that the threshold steers for")
+    best_ever_represents: bool = Field(
+        default=True, description="Measure distance to a species' best member ever, not to its latest best"
+    )
+    stagnation: Count = Field(default=15, description="Generations without progress that end a species")
+    mean_is_progress: bool = Field(default=True, description="A record mean is progress, like a record best")
+    youth_age: Age = Field(default=10, description="A species is young below this age, in generations")
+    youth_boost: Positive = Field(default=1.2, description="Factor on a young species' fitness")
+    old_age: Age = Field(default=80, description="A species is old above this age, in generations")
+    old_penalty: Positive = Field(default=0.7, description="Factor on an old species' fitness")
+
+    # Breeding
+    elite_from: Count = Field(default=1, description="Members that a species needs for its best to be copied")
+    survival: Share = Field(default=0.2, description="Top share of a species that breeds; at least two do")
+    tournament: Tries = Field(default=2, description="A parent is the best of this many drawn at random")
+    crossover: Share = Field(default=1.0, description="Chance that a child has two parents")
+    interspecies: Share = Field(default=0.0, description="Chance that the second is another species' best")
+    blend: Share = Field(default=0.0, description="Chance that a crossover averages the matching genes")
+    stay_disabled: Share = Field(
+        default=0.75, description="Chance that a link disabled in either parent is disabled in the child"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("preset"), str):
+            return PRESETS.get(given["preset"], {}) | given
+        return given
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed. Values that were the old preset's follow a new one."""
+        usual = self.parse({"preset": self.preset})
+        own = {name: value for name, value in self if value != getattr(usual, name)}
+        kept = own if "preset" in changes else dict(self)
+        return self.parse(kept | changes, type(self).__name__)
