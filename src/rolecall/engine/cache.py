@@ -8,11 +8,13 @@ and its linker symbols alike.
 import functools
 import hashlib
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,9 +40,15 @@ def source_digest(file: str) -> str:
     return hashlib.sha256(b"".join(found.read_bytes() for found in files)).hexdigest()[:16]
 
 
+def cache_name(name: str, file: str) -> str:
+    """Naming the processor too keeps machines that share a disk from racing for one cache file."""
+    processor = numba.config.CPU_NAME or binding.get_host_cpu_name(), numba.config.CPU_FEATURES
+    return f"{name}_{source_digest(file)}_{zlib.crc32(repr(processor).encode()):x}"
+
+
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    function.__qualname__ += "_" + source_digest(function.__code__.co_filename)
+    function.__qualname__ = cache_name(function.__qualname__, function.__code__.co_filename)
     options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**options)(function))
 

@@ -1,0 +1,16 @@
+"""What every back end does."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from rolecall.engine.packed import Networks
+from rolecall.engine.states import States
+from rolecall.engine.trace import Phase
+
+
+class Backend(Protocol):
+    def advance(self, phases: Sequence[Phase], states: States, networks: Networks | None, steps: int) -> None:
+        """Run the phases in order, `steps` times or until it ends, on every running trial, in place.
+
+        Trial k is driven by `networks[states.network[k]]`. A fault in any trial raises `RolecallError`.
+        """

@@ -1,0 +1,158 @@
+"""One vector of lanes: its working memory, and moving trials into and out of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rolecall.engine.cache import compiled
+from rolecall.engine.packed import FIRST_NODE, NODE_HEADER, Networks
+from rolecall.engine.states import States
+from rolecall.engine.union import ABSENT, Ints, unite
+
+_CACHE_LINE = 64
+
+NO_NETWORKS = Networks(
+    0,
+    0,
+    np.zeros(2, np.int32),
+    *np.zeros((2, 0), np.int32),
+    *np.zeros((2, 0), np.float32),
+    np.zeros(1, np.int32),
+    np.zeros(0, np.int32),
+    np.zeros(0, np.float32),
+    np.zeros(0, np.bool_),
+)
+
+
+class Pool(NamedTuple):
+    """`States` and their layout, as compiled code can take them."""
+
+    trial: Ints
+    robot: Ints
+    network: Ints
+    neurons: Ints
+    trial_rows: Ints
+    robot_rows: Ints
+    input_rows: Ints
+    output_rows: Ints
+    declared_rows: int  # of each robot
+
+
+class Vector(NamedTuple):
+    trials: Ints  # the trial in each lane
+    owners: Ints  # and its network
+    trial: Ints  # (row, lane)
+    robot: Ints  # (robot * stride + row, lane)
+    wiring: Ints
+    weights: NDArray[np.float32]
+    memory_row: Ints
+
+
+def pool_of(states: States, networks: Networks) -> Pool:
+    layout = states.layout
+    if networks is not NO_NETWORKS:
+        if (networks.inputs, networks.outputs) != (len(layout.input_rows), len(layout.output_rows)):
+            raise ValueError("the networks' inputs and outputs are not those of the layout")
+        if len(states) and not 0 <= states.network.min() <= states.network.max() < networks.size:
+            raise ValueError("a trial names a network that the batch does not hold")
+        states.make_room_for(int(np.diff(networks.node_start).max()))
+    return Pool(
+        states.trial,
+        states.robot,
+        states.network if networks is not NO_NETWORKS else np.zeros_like(states.network),
+        states.neurons,
+        states.trial_rows,
+        states.robot_rows,
+        np.array(layout.input_rows, np.int32),
+        np.array(layout.output_rows, np.int32),
+        layout.robot_rows,
+    )
+
+
+def _aligned(rows: int, width: int) -> Ints:
+    block = np.empty(rows * width + _CACHE_LINE, np.int32)
+    skip = -block.ctypes.data % _CACHE_LINE // block.itemsize
+    return block[skip : skip + rows * width].reshape(rows, width)
+
+
+def new_vector(states: States, networks: Networks, width: int) -> Vector:
+    """Room for the largest union that `width` of these networks can form."""
+    members = min(width, len(states))
+    nodes = int(np.diff(networks.node_start).max())
+    links = int(np.diff(networks.link_start[networks.node_start]).max())
+    entries = FIRST_NODE + members * (links + nodes * (NODE_HEADER + 2)) + networks.outputs * (NODE_HEADER + members)
+    return Vector(
+        np.empty(width, np.int32),
+        np.empty(width, np.int32),
+        _aligned(states.layout.trial_rows, width),
+        _aligned(states.robots * (states.layout.robot_rows + 2 * members * nodes + 1), width),
+        np.empty(entries, np.int32),
+        _aligned(entries, width).view(np.float32),
+        np.empty((width, nodes), np.int32),
+    )
+
+
+@compiled
+def fill(vector: Vector, trials: Ints, pool: Pool, networks: Networks) -> int:
+    """Put trials into the lanes, repeating the last where they are too few. Returns the stride."""
+    width, robots = len(vector.trials), pool.robot.shape[1]
+    for lane in range(width):
+        vector.trials[lane] = trials[min(lane, len(trials) - 1)]
+        vector.owners[lane] = pool.network[vector.trials[lane]]
+    rows = unite(
+        networks,
+        vector.owners,
+        pool.input_rows,
+        pool.output_rows,
+        pool.declared_rows,
+        vector.wiring,
+        vector.weights,
+        vector.memory_row,
+    )
+    stride = rows | 1  # an odd stride spreads the robots over the cache's sets
+    for robot in range(robots):
+        for row in range(robot * stride + pool.declared_rows, robot * stride + rows):
+            for lane in range(width):
+                vector.robot[row, lane] = 0
+    for lane in range(width):
+        trial = vector.trials[lane]
+        for k in range(len(pool.trial_rows)):
+            vector.trial[pool.trial_rows[k], lane] = pool.trial[trial, k]
+        for robot in range(robots):
+            for k in range(len(pool.robot_rows)):
+                vector.robot[robot * stride + pool.robot_rows[k], lane] = pool.robot[trial, robot, k]
+        for node in range(vector.memory_row.shape[1]):
+            if vector.memory_row[lane, node] != ABSENT:
+                for robot in range(robots):
+                    vector.robot[robot * stride + vector.memory_row[lane, node], lane] = pool.neurons[trial, robot, node]
+    for lane in range(len(trials), width):
+        vector.trials[lane] = ABSENT
+    return stride
+
+
+@compiled
+def save(vector: Vector, stride: int, pool: Pool, every: bool) -> int:
+    """Copy out the trials that have just ended, or all that are left. Returns how many lanes still run.
+
+    A saved lane goes on computing, but nothing reads it again. So no phase needs to know who has ended.
+    """
+    running = 0
+    for lane in range(len(vector.trials)):
+        trial = vector.trials[lane]
+        if trial == ABSENT:
+            continue
+        if vector.trial[0, lane] == 0 and not every:
+            running += 1
+            continue
+        vector.trials[lane] = ABSENT
+        for k in range(len(pool.trial_rows)):
+            pool.trial[trial, k] = vector.trial[pool.trial_rows[k], lane]
+        for robot in range(pool.robot.shape[1]):
+            for k in range(len(pool.robot_rows)):
+                pool.robot[trial, robot, k] = vector.robot[robot * stride + pool.robot_rows[k], lane]
+        for node in range(vector.memory_row.shape[1]):
+            if vector.memory_row[lane, node] != ABSENT:
+                for robot in range(pool.robot.shape[1]):
+                    pool.neurons[trial, robot, node] = vector.robot[robot * stride + vector.memory_row[lane, node], lane]
+    return running
