@@ -27,7 +27,10 @@ def _imported_files(file: Path) -> list[Path]:
     candidates = []
     for module, names in _IMPORT.findall(file.read_bytes()):
         stem = _PACKAGE.joinpath(*module.decode().split("."))
-        candidates += [stem.with_suffix(".py"), *(stem / f"{n}.py" for n in re.findall(r"\w+", names.decode()))]
+        candidates += [
+            stem.with_suffix(".py"),
+            *(stem / f"{n}.py" for n in re.findall(r"\w+", names.decode())),
+        ]
     return [candidate for candidate in candidates if candidate.is_file()]
 
 

@@ -60,7 +60,9 @@ def _raw_like(value: Any, model: Lanes | Index) -> Raw:
         return raw_index(value)
     widened = lanes(value, model.kind)
     if widened.kind != model.kind:
-        raise RolecallError(f"a running value started as {model.kind} and became {widened.kind}: start from 0.0")
+        raise RolecallError(
+            f"a running value started as {model.kind} and became {widened.kind}: start from 0.0"
+        )
     return widened.raw
 
 
@@ -78,12 +80,16 @@ def repeat(
 
     def wrapped(values: Sequence[Raw]) -> tuple[Lanes | Index, ...]:
         pairs = zip(carried, values, strict=True)
-        return tuple(Index(raw) if isinstance(model, Index) else Lanes(model.kind, raw) for model, raw in pairs)
+        return tuple(
+            Index(raw) if isinstance(model, Index) else Lanes(model.kind, raw) for model, raw in pairs
+        )
 
     def turn(counter: Raw, values: Sequence[Raw]) -> list[Raw]:
         results = body(Index(counter), *wrapped(values)) or ()
         if len(results) != len(carried):
-            raise RolecallError(f"a loop carries {len(carried)} values, but its function returned {len(results)}")
+            raise RolecallError(
+                f"a loop carries {len(carried)} values, but its function returned {len(results)}"
+            )
         return [_raw_like(*pair) for pair in zip(results, carried, strict=True)]
 
     condition = while_any and (lambda counter, values: mask(while_any(Index(counter), *wrapped(values))).raw)

@@ -85,9 +85,11 @@ class Cpu:
                 _threads(self.workers - 1, os.getpid()).submit(run, vector, pool, networks)
                 for vector in vectors[1 : self._workers_for(living)]
             ]
-            run(vectors[0], pool, networks)
-            for helper in helpers:
-                helper.result()
+            try:
+                run(vectors[0], pool, networks)
+            finally:  # even after Ctrl-C: the helpers read the phases' constants by address
+                for helper in helpers:
+                    helper.result()
             steps -= length
             before, living = len(living), living[states.status[living] == Status.RUNNING]
             ended = max(1 - len(living) / before, _ENDED_PER_ROUND / 4)

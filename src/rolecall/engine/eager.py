@@ -97,7 +97,9 @@ class _Arrays(Target):
     def look_up(self, table: NDArray[np.float32], row: Raw, *, each_lane: bool) -> Sequence[Raw]:
         return list(table[np.broadcast_to(row, self._lanes.shape)].T.copy())
 
-    def loop(self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None) -> Sequence[Raw]:
+    def loop(
+        self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None
+    ) -> Sequence[Raw]:
         for counter in range(count):
             if while_any and not while_any(counter, carried).any():
                 break

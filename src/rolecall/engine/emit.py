@@ -92,7 +92,9 @@ class Emitter:
             signature = ir.FunctionType(self._type(kind), [self._type(kind)] * len(operands))
             name = f"llvm.{operation}.v{self.width}f32"
             return builder.call(builder.module.declare_intrinsic(name, fnty=signature), operands)
-        return getattr(builder, (_FLOAT_OPERATIONS if given == Kind.FLOAT else _INT_OPERATIONS)[operation])(*operands)
+        return getattr(builder, (_FLOAT_OPERATIONS if given == Kind.FLOAT else _INT_OPERATIONS)[operation])(
+            *operands
+        )
 
     def _less_unsigned(self, kind: Kind, detail: None, left: Any, right: Any) -> Any:
         return self.builder.icmp_unsigned("<", left, right)
@@ -151,7 +153,9 @@ class Emitter:
     def _each_lane(self, rows: Any, words_per_row: int) -> list[Any]:
         """Each lane's offset as a scalar: single loads match gather instructions, and exist everywhere."""
         words = self.builder.mul(rows, self._constant(Kind.INT, words_per_row))
-        return [self.builder.zext(self.builder.extract_element(words, I32(k)), I64) for k in range(self.width)]
+        return [
+            self.builder.zext(self.builder.extract_element(words, I32(k)), I64) for k in range(self.width)
+        ]
 
     def _vector_of(self, kind: Kind, scalar_of: Callable[[int, Any], Any]) -> Any:
         vector = self._type(kind)(None)
@@ -165,13 +169,17 @@ class Emitter:
         if not each_lane:
             return self._read(address, self.builder.mul(row, I64(self.width)), self._type(kind))
         words = self._each_lane(row, self.width)
-        return self._vector_of(kind, lambda k, to: self._read(address, self.builder.add(words[k], I64(k)), to))
+        return self._vector_of(
+            kind, lambda k, to: self._read(address, self.builder.add(words[k], I64(k)), to)
+        )
 
     def _store(self, kind: None, detail: tuple[int, bool, bool], robot: Any, row: Any, value: Any) -> None:
         slot, per_robot, each_lane = detail
         builder, address = self.builder, self._row_address(slot, per_robot, robot)
         if not each_lane:
-            builder.store(value, self._pointer(address, builder.mul(row, I64(self.width)), value.type), align=4)
+            builder.store(
+                value, self._pointer(address, builder.mul(row, I64(self.width)), value.type), align=4
+            )
             return
         for lane, words in enumerate(self._each_lane(row, self.width)):
             scalar = builder.extract_element(value, I32(lane))
@@ -183,13 +191,19 @@ class Emitter:
         table = builder.add(self.arguments.constants, builder.mul(self._parameter(Kind.INDEX, slot), I64(4)))
         if not each_lane:
             first = builder.mul(row, I64(columns))
-            return [self._broadcast(self._read(table, builder.add(first, I64(k)), F32)) for k in range(columns)]
+            return [
+                self._broadcast(self._read(table, builder.add(first, I64(k)), F32)) for k in range(columns)
+            ]
         # One load fetches a lane's whole row; the rows are then joined and transposed.
-        rows = [self._read(table, words, ir.VectorType(F32, columns)) for words in self._each_lane(row, columns)]
+        rows = [
+            self._read(table, words, ir.VectorType(F32, columns)) for words in self._each_lane(row, columns)
+        ]
         while len(rows) > 1:
             both = range(2 * rows[0].type.count)
             rows = [self._shuffle(a, b, both) for a, b in zip(rows[::2], rows[1::2], strict=True)]
-        return [self._shuffle(rows[0], rows[0], range(k, columns * self.width, columns)) for k in range(columns)]
+        return [
+            self._shuffle(rows[0], rows[0], range(k, columns * self.width, columns)) for k in range(columns)
+        ]
 
     # Loops
 

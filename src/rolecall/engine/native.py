@@ -19,7 +19,9 @@ _ARGUMENTS = (types.int64,) * len(Arguments._fields)
 _compiled: dict[str, Any] = {}
 
 
-def _entry(constants: int, trial: int, robot: int, wiring: int, weights: int, robots: int, stride: int) -> None:
+def _entry(
+    constants: int, trial: int, robot: int, wiring: int, weights: int, robots: int, stride: int
+) -> None:
     tape((constants, trial, robot, wiring, weights, robots, stride))  # type: ignore[name-defined]  # noqa: F821
 
 

@@ -27,7 +27,9 @@ class States:
         """With `keep_scratch`, the last step's readings and outputs can be read and written too."""
         fields = [field for field in layout.first_row if keep_scratch or not field.scratch]
         trial_rows, robot_rows = (
-            np.array([row for field in fields if field.per_robot == each for row in layout.rows(field)], np.int32)
+            np.array(
+                [row for field in fields if field.per_robot == each for row in layout.rows(field)], np.int32
+            )
             for each in (False, True)
         )
         return cls(
@@ -50,7 +52,9 @@ class States:
     def __getitem__(self, field: Field) -> NDArray[Any]:
         values, rows = (self.robot, self.robot_rows) if field.per_robot else (self.trial, self.trial_rows)
         first = rows.tolist().index(self.layout.first_row[field])
-        return values.view(np.float32 if field.kind == Kind.FLOAT else np.int32)[..., first : first + field.size]
+        return values.view(np.float32 if field.kind == Kind.FLOAT else np.int32)[
+            ..., first : first + field.size
+        ]
 
     @property
     def status(self) -> NDArray[np.int32]:

@@ -52,7 +52,9 @@ class Target(ABC):
         """The columns of one row of a constant table."""
 
     @abstractmethod
-    def loop(self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None) -> Sequence[Raw]: ...
+    def loop(
+        self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None
+    ) -> Sequence[Raw]: ...
 
     @contextmanager
     def active(self) -> Iterator[None]:

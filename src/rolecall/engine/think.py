@@ -36,7 +36,10 @@ def _update_node(robots: list[Index], entry: Index) -> Index:
 
     def add_link(link: Index, *sums: Lanes) -> list[Lanes]:
         source, weight = _wiring(first_link + link), _weight(first_link + link)
-        return [fma(load(ANY_ROW, robot, source), weight, total) for robot, total in zip(robots, sums, strict=True)]
+        return [
+            fma(load(ANY_ROW, robot, source), weight, total)
+            for robot, total in zip(robots, sums, strict=True)
+        ]
 
     sums = repeat(links, add_link, *[floats(0)] * len(robots))
     bias, response = _weight(entry), _weight(entry + 1)

@@ -103,7 +103,9 @@ class _Tracer(Target):
         loop = self._record("loop", None, count, *carried)
 
         def items() -> list[_Symbol]:
-            return [self._record("item", value.kind, loop, detail=k) for k, value in enumerate((count, *carried))]
+            return [
+                self._record("item", value.kind, loop, detail=k) for k, value in enumerate((count, *carried))
+            ]
 
         self._scopes.append(object())
         counter, *values = items()
@@ -135,5 +137,7 @@ class Phase:
     @functools.cached_property
     def digest(self) -> str:
         """Names the phase's code, whatever its parameters."""
-        lines = "\n".join(f"{operation} {kind} {operands} {detail}" for operation, kind, operands, detail in self.tape)
+        lines = "\n".join(
+            f"{operation} {kind} {operands} {detail}" for operation, kind, operands, detail in self.tape
+        )
         return hashlib.sha256(lines.encode()).hexdigest()[:32]

@@ -44,7 +44,13 @@ def _merge(networks: Networks, network: int, slots: Ints, count: int, slot_of: I
     """
     first = networks.node_start[network]
     nodes = networks.node_start[network + 1] - first
-    label, activation, order, founder, places = networks.label, networks.activation, slots[0], slots[1], work[0]
+    label, activation, order, founder, places = (
+        networks.label,
+        networks.activation,
+        slots[0],
+        slots[1],
+        work[0],
+    )
     place = ABSENT
     for node in range(nodes):
         places[node] = ABSENT
@@ -196,7 +202,9 @@ def unite(
                 wiring[entry + NODE_HEADER + member] = row[slot_of[member, own - first]]
                 for lane in range(width):
                     weights[entry, lane], weights[entry + 1, lane] = 0, 1
-                    weights[entry + NODE_HEADER + member, lane] = first_lane[member] <= lane < first_lane[member + 1]
+                    weights[entry + NODE_HEADER + member, lane] = (
+                        first_lane[member] <= lane < first_lane[member + 1]
+                    )
             entry += NODE_HEADER + members
 
     wiring[COPY_COUNT] = 0

@@ -81,7 +81,11 @@ def new_vector(states: States, networks: Networks, width: int) -> Vector:
     members = min(width, len(states))
     nodes = int(np.diff(networks.node_start).max())
     links = int(np.diff(networks.link_start[networks.node_start]).max())
-    entries = FIRST_NODE + members * (links + nodes * (NODE_HEADER + 2)) + networks.outputs * (NODE_HEADER + members)
+    entries = (
+        FIRST_NODE
+        + members * (links + nodes * (NODE_HEADER + 2))
+        + networks.outputs * (NODE_HEADER + members)
+    )
     return Vector(
         np.empty(width, np.int32),
         np.empty(width, np.int32),
@@ -125,7 +129,9 @@ def fill(vector: Vector, trials: Ints, pool: Pool, networks: Networks) -> int:
         for node in range(vector.memory_row.shape[1]):
             if vector.memory_row[lane, node] != ABSENT:
                 for robot in range(robots):
-                    vector.robot[robot * stride + vector.memory_row[lane, node], lane] = pool.neurons[trial, robot, node]
+                    vector.robot[robot * stride + vector.memory_row[lane, node], lane] = pool.neurons[
+                        trial, robot, node
+                    ]
     for lane in range(len(trials), width):
         vector.trials[lane] = ABSENT
     return stride
@@ -154,5 +160,7 @@ def save(vector: Vector, stride: int, pool: Pool, every: bool) -> int:
         for node in range(vector.memory_row.shape[1]):
             if vector.memory_row[lane, node] != ABSENT:
                 for robot in range(pool.robot.shape[1]):
-                    pool.neurons[trial, robot, node] = vector.robot[robot * stride + vector.memory_row[lane, node], lane]
+                    pool.neurons[trial, robot, node] = vector.robot[
+                        robot * stride + vector.memory_row[lane, node], lane
+                    ]
     return running

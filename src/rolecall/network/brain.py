@@ -43,7 +43,9 @@ class Brain:
         with np.errstate(over="ignore"):
             values = np.asarray(inputs, np.float32)
         if values.ndim < 2 or (len(values), values.shape[-1]) != (networks.size, networks.inputs):
-            raise RolecallError(f"expected the shape ({networks.size}, ..., {networks.inputs}), not {values.shape}")
+            raise RolecallError(
+                f"expected the shape ({networks.size}, ..., {networks.inputs}), not {values.shape}"
+            )
         if not np.isfinite(values).all():
             raise RolecallError("a network's inputs should be finite")
         if self._shape is None:

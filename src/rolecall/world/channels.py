@@ -1,0 +1,96 @@
+"""Signal channels: what becomes of a signal on its way from one robot to another."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from pydantic import Field
+
+from rolecall.engine import layout
+from rolecall.engine.control import index_parameter, repeat
+from rolecall.engine.lanes import Lanes, Value, floats, lanes, mask, parameter
+from rolecall.engine.maths import clip
+from rolecall.engine.memory import load, store
+from rolecall.engine.noise import random_bits, uniform
+from rolecall.settings import Positive, Settings, Share, Whole
+from rolecall.world.collection import Collection
+from rolecall.world.parts import Function
+from rolecall.world.walls import fold_walls
+
+if TYPE_CHECKING:
+    from rolecall.world.robots import Robot
+    from rolecall.world.task import Task
+
+MOST_CHANNELS = 64
+ChannelNumber = Annotated[Whole, Field(ge=0, lt=MOST_CHANNELS, description="Which channel, from 0")]
+
+
+class Channel(Settings):
+    """Each robot holds one signal on a channel. By default every other robot hears it a step later."""
+
+    range: Positive | None = Field(default=None, description="How far a signal carries, m")
+    loss: Share = Field(default=0.0, description="Chance that one robot misses another's signal in a step")
+    delay: Annotated[Whole, Field(ge=0, le=1000)] = Field(default=0, description="Extra steps on the way")
+    occluded: bool = Field(default=False, description="Walls block signals")
+    signed: bool = Field(default=False, description="Signals run from -1, not 0, to 1")
+    random_start: bool = Field(default=True, description="Signals start uniform over their range, not at 0")
+    carry: Function | None = Field(
+        default=None,
+        description="f(listener, sender, signal) gives what arrives, or that and whether it does",
+    )
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (-1.0 if self.signed else 0.0), 1.0
+
+    def confine(self, signal: Value) -> Lanes:
+        return clip(floats(signal), *self.limits)
+
+
+class Message(NamedTuple):
+    sender: Robot
+    signal: Lanes
+    arrives: Lanes
+
+
+def signal_field(task: Task, channel: int) -> layout.Field:
+    """Row k holds the signal of k steps before the latest."""
+    return layout.Field(f"signal {channel}", size=task.channel(channel).delay + 1)
+
+
+def age_signals(robot: Robot, channel: int) -> None:
+    field = signal_field(robot.task, channel)
+    oldest = index_parameter(field.size - 1)
+    repeat(
+        oldest,
+        lambda k: store(field, load(field, robot.position, oldest - k - 1), robot.position, oldest - k),
+    )
+
+
+def hear(listener: Robot, number: int, within: float | None) -> Collection[Message]:
+    task = listener.task
+    channel, field = task.channel(number), signal_field(task, number)
+
+    def send(sender: Robot) -> Message:
+        signal, arrives = load(field, sender.position, index_parameter(channel.delay)), lanes(True)
+        fixed = min(channel.range or math.inf, within if isinstance(within, int | float) else math.inf)
+        if fixed < math.inf:
+            arrives &= listener.squared_distance(sender) <= parameter(fixed**2)
+        if isinstance(within, Lanes):
+            arrives &= listener.squared_distance(sender) <= within * within
+        if channel.loss:
+            (bits,) = random_bits(f"loss {number}", 1, listener.position, sender.position)
+            arrives &= uniform(bits, 0.0, 1.0) > parameter(channel.loss)
+        if channel.occluded:
+            sight = listener.x, listener.y, sender.x, sender.y
+            (arrives,) = fold_walls(
+                task.arena, *sight[:2], fixed, lambda wall, clear: [clear & ~wall.crosses(*sight)], arrives
+            )
+        if channel.carry:
+            carried = listener.scene.call(channel.carry, listener, sender, signal)
+            value, passes = carried if isinstance(carried, tuple) else (carried, True)
+            signal, arrives = channel.confine(value), arrives & mask(passes)
+        return Message(sender, signal, arrives)
+
+    return listener.others.map(send).where(lambda message: message.arrives)

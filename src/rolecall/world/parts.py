@@ -1,0 +1,154 @@
+"""The kinds of part that a task is made of. In a file, each part is a table that names its `kind`."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
+
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo
+
+from rolecall.engine.lanes import Lanes, Value
+from rolecall.settings import Settings, suggest
+
+if TYPE_CHECKING:
+    from rolecall.world.robots import Group, Robot
+    from rolecall.world.scores import Tally
+    from rolecall.world.task import Task
+
+Readings: TypeAlias = Value | Sequence[Value] | Mapping[str, Value]
+
+
+class Part(Settings):
+    kind: ClassVar[str] = ""
+
+    @classmethod
+    def kinds(cls) -> dict[str, type[Part]]:
+        """Every subclass that files can name."""
+        found: dict[str, type[Part]] = {cls.kind: cls} if vars(cls).get("kind") else {}
+        for subclass in cls.__subclasses__():
+            found |= subclass.kinds()
+        return found
+
+
+def name_of(part: object) -> str:
+    """What to call a part or a user's function in files and messages."""
+    while isinstance(part, functools.partial):
+        part = part.func
+    name = getattr(part, "kind", "") if isinstance(part, Part) else getattr(part, "__name__", "")
+    return (name or type(part).__name__).strip("<>")
+
+
+def numbered(labels: Sequence[str]) -> list[str]:
+    """Distinct names. Equal labels count from 0 at their `{}`, or else the repeats get `_2`, `_3` and so on."""
+    names: list[str] = []
+    for label in labels:
+        options = (
+            label.replace("{}", str(k)) if "{}" in label else label + f"_{k + 1}" * bool(k)
+            for k in itertools.count()
+        )
+        names.append(next(name for name in options if name not in names))
+    return names
+
+
+def is_users(part: object) -> bool:
+    return not isinstance(part, Part) or not type(part).__module__.startswith("rolecall.")
+
+
+def _dump(part: object, info: SerializationInfo) -> Any:
+    if not isinstance(part, Part):
+        return name_of(part)
+    return {"kind": name_of(part)} | part.model_dump(mode=info.mode, exclude_none=info.exclude_none)
+
+
+def one_of(
+    base: type[Part], *, default: str = "", function: Callable[[Any], Any] | None = None
+) -> PlainValidator:
+    """Accept a part, its table, or its bare kind. `function` says what to make of a plain function."""
+
+    def validate(given: Any) -> Any:
+        if isinstance(given, base):
+            return given
+        if function and callable(given) and not isinstance(given, Part | type):
+            return function(given)
+        table = {"kind": given} if isinstance(given, str) else given
+        kinds = base.kinds()
+        if not isinstance(table, dict):
+            examples = ", ".join(part.__name__ for part in kinds.values())
+            raise ValueError(
+                f"should be one of {examples}{' or a function' * bool(function)}, not {given!r:.60}"
+            )
+        kind = table.get("kind", default)
+        if not kind:
+            raise ValueError(f"needs a kind. {suggest('', kinds)}")
+        if not isinstance(kind, str) or kind not in kinds:
+            raise ValueError(f"unknown kind {kind!r}. {suggest(str(kind), kinds)}")
+        return kinds[kind].model_validate({key: value for key, value in table.items() if key != "kind"})
+
+    return PlainValidator(validate)
+
+
+WITH_KIND = PlainSerializer(_dump)
+
+
+def _function(given: Any) -> Any:
+    if not callable(given):
+        raise ValueError(f"should be a Python function, not {given!r:.60}: define this task in a .py file")
+    return given
+
+
+Function = Annotated[Callable[..., Any], PlainValidator(_function), WITH_KIND]
+
+
+class BaseSensor(Part):
+    """Gives one robot's readings. The engine adds the noise and clips them to their bounds."""
+
+    def read(self, robot: Robot) -> Readings:
+        raise NotImplementedError
+
+    def label(self) -> str:
+        """The start of its inputs' names. A `{}` in it numbers the sensors that share it."""
+        return name_of(self)
+
+    def limits(self, task: Task) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def noise_in(self, task: Task) -> float:
+        return task.noise
+
+
+class BaseActuator(Part):
+    """Acts for one robot on some of its network's outputs."""
+
+    def act(self, robot: Robot, *outputs: Lanes) -> None:
+        raise NotImplementedError
+
+    def outputs(self) -> Sequence[str]:
+        return ()
+
+    def is_signed(self, task: Task) -> bool:
+        """Whether its outputs run from -1, not 0, to 1."""
+        return False
+
+
+class BaseTerm(Part):
+    """A number or a condition that describes the group at one step."""
+
+    def __call__(self, group: Group) -> Value:
+        raise NotImplementedError
+
+
+class BaseScore(Part):
+    """Turns a whole trial into one number."""
+
+    def formula(self) -> BaseScore:
+        """This score in terms of `Average`, `Final` and `Weighted`."""
+        raise NotImplementedError
+
+    def components(self) -> dict[str, tuple[float, Tally]]:
+        """The tallies that it adds up, by name, each with its weight."""
+        return self.formula().components()
+
+
+Term = Annotated[Callable[..., Any], one_of(BaseTerm, function=_function), WITH_KIND]

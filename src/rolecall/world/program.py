@@ -1,0 +1,160 @@
+"""A task as the engine's phases: sense, think, act, collide, finish, score."""
+
+import functools
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from rolecall.engine.lanes import Lanes, floats, parameter
+from rolecall.engine.layout import Field, Layout
+from rolecall.engine.maths import confine, minimum
+from rolecall.engine.memory import fail_where, load, store
+from rolecall.engine.think import think
+from rolecall.engine.trace import Phase
+from rolecall.errors import RolecallError, users_code
+from rolecall.settings import suggest
+from rolecall.world import placement, referee
+from rolecall.world.channels import age_signals, signal_field
+from rolecall.world.parts import BaseActuator, BaseSensor, is_users, name_of, numbered
+from rolecall.world.robots import Group, Robot
+from rolecall.world.scene import Scene
+from rolecall.world.scores import Tally
+from rolecall.world.script import Script, Senses, run_script
+from rolecall.world.state import COS, HAS_COLLIDED, SIN, X, Y
+from rolecall.world.task import Task
+
+
+class Component(NamedTuple):
+    total: Field
+    weight: float
+    divisor: int
+
+
+def _fail_on_nan(values: Sequence[Lanes], culprit: str) -> None:
+    # NaN is the one value that differs from itself.
+    broken = functools.reduce(
+        lambda found, value: found | (value != value), values[1:], values[0] != values[0]
+    )
+    fail_where(broken, f"{culprit} gave NaN: look for 0 / 0, or the root or logarithm of a negative number")
+
+
+class Program:
+    """A task's phases, traced for a group size. Unless `tied_to_size`, they serve every size."""
+
+    def __init__(self, task: Task, robots: int, script: Script | None = None) -> None:
+        self.task = task
+        self.layout = Layout()
+        self.scene = Scene(task)
+        self.inputs: dict[str, tuple[Field, int]] = {}
+        self.own_parts: dict[str, str] = {}  # the users' parts, each with a digest of what it computes
+        self._robots = robots
+        self._group = Group(self.scene)
+        channels, actuators = range(len(task.all_channels())), task.all_actuators()
+        for field in (X, Y, COS, SIN, HAS_COLLIDED, *(signal_field(task, k) for k in channels)):
+            self.layout.row(field)
+
+        with users_code():
+            labels = numbered([sensor.label() for sensor in task.sensors])
+            self.sense = [
+                self._for_each(x, self._sense, part, x) for part, x in zip(task.sensors, labels, strict=True)
+            ]
+            self.layout.input_rows += [self.layout.row(field) + row for field, row in self.inputs.values()]
+
+            names = numbered([name for part in actuators for name in part.outputs()])
+            signs = [part.is_signed(task) for part in actuators for _ in part.outputs()]
+            self.outputs = dict(zip(names, signs, strict=True))  # whether each is signed
+            if not self.inputs or not self.outputs:
+                raise RolecallError("a task needs a sensor with a reading and an actuator with an output")
+            self.commands = Field("outputs", len(self.outputs), scratch=True)
+            self.layout.output_rows += self.layout.rows(self.commands)
+
+            self.act = [self._for_each("delay", age_signals, k) for k in channels if task.channel(k).delay]
+            first = 0
+            for part in actuators:
+                self.act.append(
+                    self._for_each(name_of(getattr(part, "function", part)), self._act, part, first)
+                )
+                first += len(part.outputs())
+
+            self.judge = [self._phase("collide", referee.collide)] if task.collisions != "ignore" else []
+            self.judge.append(self._phase("finish", referee.finish))
+            self.scores = {role: self._score(role) for role in ("fitness", "success") if getattr(task, role)}
+            self.judge.append(self._phase("tick", referee.tick))
+
+            task_parts = dict(self.own_parts)
+            self.think = (
+                self._for_each("script", self._script, script)
+                if script
+                else self._phase("think", lambda _: think())
+            )
+            self.own_parts = task_parts
+            self.scatter = self._phase("scatter", lambda group: placement.scatter(group.scene))
+            self.begin = self._phase("begin", lambda group: placement.begin(group.scene))
+
+        self.step = [*self.sense, self.think, *self.act, *self.judge]
+        self.tied_to_size = any(phase.tied_to_size for phase in self.step)
+        for name in sorted(task.parameters.keys() - self.scene.parameters.keys()):
+            mend = suggest(name, self.scene.parameters) if self.scene.parameters else "They have none."
+            raise RolecallError(f"task.parameters.{name} is no parameter of the task's functions. {mend}")
+
+    def _phase(self, name: str, function: Callable[[Group], None]) -> Phase:
+        self.scene.called.clear()
+        phase = Phase(name, lambda: function(self._group), self.layout, self._robots)
+        for part in dict.fromkeys(self.scene.called):
+            text = (self.own_parts.get(part, "") + phase.digest).encode() + phase.constants.tobytes()
+            self.own_parts[part] = hashlib.sha256(text).hexdigest()[:16]
+        return phase
+
+    def _for_each(self, name: str, function: Callable[..., None], *arguments: object) -> Phase:
+        return self._phase(name, lambda group: group.each(lambda robot: function(robot, *arguments)))
+
+    def _sense(self, robot: Robot, sensor: BaseSensor, label: str) -> None:
+        self.scene.note(sensor)
+        found = sensor.read(robot)
+        if isinstance(found, Mapping | Sequence):
+            named = found.items() if isinstance(found, Mapping) else enumerate(found)
+            readings = {f"{label}.{key}": value for key, value in named}
+        else:
+            readings = {label: found}
+        try:
+            values = [floats(value) for value in readings.values()]
+        except RolecallError as error:
+            raise RolecallError(f"the sensor {label} should return its readings: {error}") from None
+        low, high = sensor.limits(self.task)
+        trusted = not is_users(getattr(sensor, "function", sensor))
+        if values and not trusted:
+            _fail_on_nan(values, f"the sensor {label}")
+        field, top = Field(f"readings of {label}", len(values), scratch=True), parameter(high)
+        for row, value in enumerate(robot.noisy(values, label, sensor.noise_in(self.task))):
+            # Noise keeps a value's sign, so our own readings cannot fall below 0.
+            value = minimum(value, top) if trusted and low == 0 else confine(value, parameter(low), top)
+            store(field, value, robot.position, row)
+        self.inputs |= {name: (field, row) for row, name in enumerate(readings)}
+
+    def _script(self, robot: Robot, script: Script) -> None:
+        readings = {name: load(field, robot.position, row) for name, (field, row) in self.inputs.items()}
+        outputs = run_script(script, robot, Senses(robot, readings, self.outputs))
+        _fail_on_nan(outputs, f"the script {name_of(script)}")
+        for row, (output, signed) in enumerate(zip(outputs, self.outputs.values(), strict=True)):
+            store(self.commands, confine(output, -1.0 * signed, 1.0), robot.position, row)
+
+    def _act(self, robot: Robot, actuator: BaseActuator, first: int) -> None:
+        self.scene.note(actuator)
+        actuator.act(
+            robot, *(load(self.commands, robot.position, first + k) for k in range(len(actuator.outputs())))
+        )
+        if is_users(part := getattr(actuator, "function", actuator)):
+            signals = [robot.signal(k) for k in range(len(self.task.all_channels()))]
+            _fail_on_nan([robot.x * 0, robot.y * 0, *robot.facing, *signals], f"the actuator {name_of(part)}")
+
+    def _score(self, role: str) -> dict[str, Component]:
+        def update(tally: Tally, total: Field, group: Group) -> None:
+            self.scene.note(score)
+            tally.update(group, total)
+
+        score, components = getattr(self.task, role), {}
+        for name, (weight, tally) in score.components().items():
+            total = Field(f"{role} {name}", per_robot=False)
+            self.judge.append(self._phase(name, functools.partial(update, tally, total)))
+            components[name] = Component(total, weight, tally.divisor(self.task.steps))
+        return components

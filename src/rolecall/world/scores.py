@@ -1,0 +1,113 @@
+"""Scores: how a term that describes one step becomes one number for a trial."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from rolecall.engine import layout
+from rolecall.engine.control import when_any
+from rolecall.engine.lanes import Lanes, floats, int_parameter, parameter, where
+from rolecall.engine.layout import STATUS, Status
+from rolecall.engine.maths import maximum
+from rolecall.engine.memory import load, store
+from rolecall.errors import RolecallError
+from rolecall.settings import Real, Whole
+from rolecall.world.parts import WITH_KIND, BaseScore, Term, name_of, numbered, one_of
+from rolecall.world.robots import Group
+
+
+def evaluate_term(term: Callable[..., object], group: Group) -> Lanes:
+    value = group.scene.call(term, group)
+    try:
+        return floats(value)
+    except RolecallError:
+        raise RolecallError(
+            f"{name_of(term)} should return one number or condition, not {value!r:.60}"
+        ) from None
+
+
+class Tally(BaseScore):
+    """A score that keeps one running value."""
+
+    term: Term = Field(description="What is scored")
+
+    def components(self) -> dict[str, tuple[float, Tally]]:
+        return {name_of(self.term): (1.0, self)}
+
+    def update(self, group: Group, total: layout.Field) -> None:
+        raise NotImplementedError
+
+    def divisor(self, steps: int) -> int:
+        return 1
+
+
+class Average(Tally):
+    """A term's mean over a trial's full length. The step of a collision, and steps never run, score 0."""
+
+    kind: ClassVar[str] = "average"
+    floor: Real | None = Field(
+        default=None, description="After each step, the running total is raised to this"
+    )
+    last: Annotated[Whole, Field(ge=1)] | None = Field(default=None, description="Score only the last steps")
+
+    def divisor(self, steps: int) -> int:
+        return min(self.last or steps, steps)
+
+    def update(self, group: Group, total: layout.Field) -> None:
+        counts = load(STATUS) != Status.COLLIDED
+
+        def add() -> None:
+            new = load(total) + evaluate_term(self.term, group)
+            if self.floor is not None:
+                new = maximum(parameter(self.floor), new)
+            store(total, where(counts, new, load(total)))
+
+        if self.last:
+            counts &= group.step > int_parameter(group.task.steps - self.divisor(group.task.steps))
+            when_any(counts, add)
+        else:
+            add()
+
+
+class Final(Tally):
+    """A term's value in a trial's last step, or 0 after a collision."""
+
+    kind: ClassVar[str] = "final"
+
+    def update(self, group: Group, total: layout.Field) -> None:
+        finished = load(STATUS) == Status.FINISHED
+        when_any(
+            finished, lambda: store(total, where(finished, evaluate_term(self.term, group), load(total)))
+        )
+
+
+Score = Annotated[BaseScore, one_of(BaseScore, function=Average), WITH_KIND]
+
+
+class Weighted(BaseScore):
+    """A weighted sum of scores; without weights, their mean."""
+
+    kind: ClassVar[str] = "weighted"
+    scores: tuple[Score, ...] = Field(min_length=1, max_length=100, description="What is added up")
+    weights: tuple[Real, ...] | None = Field(default=None, description="One for each score")
+
+    @model_validator(mode="after")
+    def _one_weight_each(self) -> Self:
+        if self.weights is not None and len(self.weights) != len(self.scores):
+            raise ValueError(
+                f"{len(self.scores)} scores need {len(self.scores)} weights, not {len(self.weights)}"
+            )
+        return self
+
+    def components(self) -> dict[str, tuple[float, Tally]]:
+        weights = self.weights or [1 / len(self.scores)] * len(self.scores)
+        parts = [
+            (name, weight * share, tally)
+            for score, weight in zip(self.scores, weights, strict=True)
+            for name, (share, tally) in score.components().items()
+        ]
+        names = numbered([name for name, _, _ in parts])
+        return {name: (weight, tally) for name, (_, weight, tally) in zip(names, parts, strict=True)}

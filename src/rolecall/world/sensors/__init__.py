@@ -1,0 +1,1 @@
+"""The built-in sensors. Each is written for one robot."""

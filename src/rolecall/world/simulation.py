@@ -1,0 +1,126 @@
+"""Running trials of a task on a back end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rolecall.engine.backend import Backend
+from rolecall.engine.layout import Status
+from rolecall.engine.noise import KEY
+from rolecall.engine.packed import Networks
+from rolecall.engine.states import States
+from rolecall.errors import RolecallError
+from rolecall.world.placement import could_fit, no_room
+from rolecall.world.program import Program
+from rolecall.world.scene import STEPS_DONE
+from rolecall.world.script import Script
+from rolecall.world.state import HAS_COLLIDED
+from rolecall.world.task import BaseTask
+from rolecall.world.trials import Trials, draw_trials
+
+# A size is accepted if 16 sample trials each fit within a few attempts. Real trials get so many more
+# that a run is never stopped midway by an unlucky one.
+_SAMPLE_ATTEMPTS, _ATTEMPTS = 40, 4000
+_ROBOTS_IN_A_BATCH = 32_768  # keeps memory flat however large the population
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each array has a row for each network and a column for each trial."""
+
+    fitness: NDArray[np.float64]
+    success: NDArray[np.float64]
+    components: dict[str, NDArray[np.float64]]  # of the fitness, before their weights
+    collided: NDArray[np.bool_]
+    robot_steps: NDArray[np.int64]
+
+
+class Simulation:
+    """A task made ready to run. Networks drive the robots, unless a script does."""
+
+    def __init__(self, task: BaseTask, backend: Backend, script: Script | None = None) -> None:
+        self.task = task.build()
+        self.backend = backend
+        self._script = script
+        self._sized: dict[int, Program] = {}
+        self.program = Program(self.task, max(2, *self.task.robots), script)
+
+    def program_for(self, robots: int) -> Program:
+        """The program for a group size, or a refusal if the task cannot have that size."""
+        if robots not in self._sized:
+            fewest, part = self.program.scene.fewest_robots
+            if robots < fewest:
+                raise RolecallError(f"{part} needs at least {fewest} robots, not {robots}")
+            if not could_fit(self.task, robots):
+                raise no_room(self.task, robots)
+            program = Program(self.task, robots, self._script) if self.program.tied_to_size else self.program
+            if list(program.inputs) != list(self.program.inputs):
+                raise RolecallError("a sensor's number of readings should not depend on the group's size")
+            sample = draw_trials(16, [robots], seed=0, purpose="fit")
+            self._scatter(program, sample.keys, robots, _SAMPLE_ATTEMPTS, keep_scratch=False)
+            self._sized[robots] = program
+        return self._sized[robots]
+
+    def _scatter(
+        self, program: Program, keys: NDArray[np.int32], robots: int, attempts: int, keep_scratch: bool
+    ) -> States:
+        states = States.zeros(program.layout, len(keys), robots, keep_scratch=keep_scratch)
+        states[KEY][:] = keys
+        self.backend.advance([program.scatter], states, None, attempts)
+        if (states.status == Status.RUNNING).any():
+            raise no_room(self.task, robots)
+        states.status[:] = Status.RUNNING
+        return states
+
+    def start(self, keys: NDArray[np.int32], robots: int, *, keep_scratch: bool = False) -> States:
+        """One trial for each key, before its first step."""
+        program = self.program_for(robots)
+        states = self._scatter(program, keys, robots, _ATTEMPTS, keep_scratch)
+        self.backend.advance([program.begin], states, None, 1)
+        return states
+
+    def advance(self, states: States, networks: Networks | None, steps: int) -> None:
+        if (networks is None) != (self._script is not None):
+            raise ValueError("robots are driven by either networks or a script")
+        self.backend.advance(self.program_for(states.robots).step, states, networks, steps)
+
+    def scores(self, states: States, role: str) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
+        """Each trial's fitness or success so far, and its components."""
+        scores = self.program_for(states.robots).scores
+        parts = scores.get(role, scores["fitness"])
+        values = {name: states[part.total][:, 0] / np.float64(part.divisor) for name, part in parts.items()}
+        with np.errstate(invalid="ignore"):
+            return sum(
+                (part.weight * values[name] for name, part in parts.items()), np.zeros(len(states))
+            ), values
+
+    def run(self, networks: Networks | None, trials: Trials) -> Outcomes:
+        """Put every network through every trial."""
+        shape = (networks.size if networks else 1, len(trials.keys))
+        components = {name: np.empty(shape) for name in self.program.scores["fitness"]}
+        outcomes = Outcomes(
+            np.empty(shape), np.empty(shape), components, np.empty(shape, bool), np.empty(shape, np.int64)
+        )
+        for robots in np.unique(trials.robots).tolist():
+            columns, room = np.flatnonzero(trials.robots == robots), _ROBOTS_IN_A_BATCH // robots
+            for some in np.array_split(columns, -(-len(columns) // room)):
+                starts = self.start(trials.keys[some], robots)
+                pairs = shape[0] * len(some)
+                for batch in np.array_split(np.arange(pairs), -(-pairs // room)):
+                    owners, chosen = np.divmod(batch, len(some))
+                    states = starts.take(chosen)
+                    states.network[:] = owners
+                    self.advance(states, networks, self.task.steps)
+                    self._collect(states, outcomes, (owners, some[chosen]))
+        return outcomes
+
+    def _collect(
+        self, states: States, outcomes: Outcomes, cells: tuple[NDArray[np.intp], NDArray[np.intp]]
+    ) -> None:
+        outcomes.fitness[cells], components = self.scores(states, "fitness")
+        outcomes.success[cells], _ = self.scores(states, "success")
+        for name, values in components.items():
+            outcomes.components[name][cells] = values
+        outcomes.collided[cells] = states[HAS_COLLIDED][:, 0] > 0
+        outcomes.robot_steps[cells] = states[STEPS_DONE][:, 0].astype(np.int64) * states.robots

@@ -1,0 +1,129 @@
+"""A task: a world, the robots in it, and how a trial is scored."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from rolecall.errors import RolecallError
+from rolecall.settings import NonNegative, Positive, Real, Settings, Share, Whole
+from rolecall.world.actuators import Signal, Wheels
+from rolecall.world.arena import Arena
+from rolecall.world.channels import MOST_CHANNELS, Channel
+from rolecall.world.own import Actuator, Sensor
+from rolecall.world.parts import WITH_KIND, BaseActuator, BaseSensor, Part, Term, one_of
+from rolecall.world.places import AnyBox
+from rolecall.world.scores import Score
+
+MOST_ROBOTS, MOST_STEPS, MOST_PARTS = 1000, 1_000_000, 200
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, Number | str) else given
+
+
+def _plain_channels(given: Any) -> Any:
+    if type(given) is not int:
+        return [given] if isinstance(given, Channel) else given
+    if not 0 <= given <= MOST_CHANNELS:
+        raise ValueError(f"should be from 0 to {MOST_CHANNELS}, not {given}")
+    return [Channel()] * given
+
+
+GroupSizes = Annotated[
+    tuple[Annotated[Whole, Field(ge=1, le=MOST_ROBOTS)], ...],
+    Field(min_length=1, max_length=MOST_ROBOTS, description="Group sizes; each trial draws one of them"),
+    BeforeValidator(_listed),
+]
+Steps = Annotated[Whole, Field(ge=1, le=MOST_STEPS, description="Length of a trial")]
+Clearance = Annotated[NonNegative, Field(description="Least gap to walls and other bodies at the start, m")]
+Noise = Annotated[Share, Field(description="Readings, wheel speeds and signals are multiplied by 1 +/- this")]
+Collisions = Annotated[
+    Literal["end", "count", "ignore"],
+    Field(description="A collision ends the trial; or bodies pass through, and it is counted or ignored"),
+]
+AnySensor = Annotated[BaseSensor, one_of(BaseSensor, function=Sensor), WITH_KIND]
+AnyActuator = Annotated[BaseActuator, one_of(BaseActuator, function=Actuator), WITH_KIND]
+
+
+class BaseTask(Part):
+    """A task, or a few settings from which one is built."""
+
+    def build(self) -> Task:
+        raise NotImplementedError
+
+    def sizes_to_evaluate(self) -> Sequence[int]:
+        return sorted(set(self.build().robots))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_tables(cls, given: Any) -> Any:
+        """A table that stands for a part with a default needs only the keys that differ."""
+        if not isinstance(given, dict):
+            return given
+        defaults = {
+            name: x.default for name, x in cls.model_fields.items() if isinstance(x.default, Settings)
+        }
+        return {
+            name: dict(defaults[name]) | value if name in defaults and isinstance(value, dict) else value
+            for name, value in given.items()
+        }
+
+
+class Task(BaseTask):
+    """A task put together from parts. A plain function can stand for a sensor, an actuator or a score."""
+
+    kind: ClassVar[str] = "parts"
+    start: AnyBox = Field(description="Where the robots start")
+    robots: GroupSizes
+    steps: Steps
+    sensors: tuple[AnySensor, ...] = Field(min_length=1, max_length=MOST_PARTS, description="In input order")
+    fitness: Score = Field(description="What the search maximises")
+    success: Score | None = Field(default=None, description="What post-evaluation reports; else the fitness")
+    arena: Arena = Field(default=Arena(), description="The walls")
+    actuators: tuple[AnyActuator, ...] | None = Field(
+        default=None, max_length=MOST_PARTS, description="In output order; else wheels and a signal a channel"
+    )
+    channels: Annotated[tuple[Channel, ...] | None, BeforeValidator(_plain_channels)] = Field(
+        default=None,
+        max_length=MOST_CHANNELS,
+        description="Or their number; else as many as the sensors name",
+    )
+    ends: Term | None = Field(
+        default=None, description="A trial ends early, after a step in which this holds"
+    )
+    radius: Positive = Field(default=0.037, description="Of a robot's body, m")
+    clearance: Clearance = 0.037
+    noise: Noise = 0.05
+    collisions: Collisions = "end"
+    parameters: dict[str, Whole | Real] = Field(
+        default_factory=dict, description="Values for the named parameters of your own functions"
+    )
+
+    def build(self) -> Task:
+        return self
+
+    def all_channels(self) -> tuple[Channel, ...]:
+        if self.channels is not None:
+            return self.channels
+        parts = (*self.sensors, *(self.actuators or ()))
+        return (Channel(),) * (1 + max(getattr(part, "channel", -1) for part in parts))
+
+    def channel(self, number: int) -> Channel:
+        channels = self.all_channels()
+        if not isinstance(number, int) or not 0 <= number < len(channels):
+            raise RolecallError(
+                f"channel {number!r} is used, but the task has {len(channels)}, numbered from 0: set `channels`"
+            )
+        return channels[number]
+
+    def all_actuators(self) -> tuple[BaseActuator, ...]:
+        if self.actuators is not None:
+            return self.actuators
+        return Wheels(), *map(Signal, range(len(self.all_channels())))
+
+
+AnyTask = Annotated[BaseTask, one_of(BaseTask, default="parts"), WITH_KIND]

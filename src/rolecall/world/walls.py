@@ -1,0 +1,118 @@
+"""Finding the walls near a point, at a cost that hardly grows with their number."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rolecall.engine.control import index_parameter, repeat
+from rolecall.engine.lanes import Lanes, Value, as_bits, int_parameter, parameter, to_int, where
+from rolecall.engine.maths import confine, cross, dot, fma
+from rolecall.engine.memory import table_row
+from rolecall.world.arena import Arena
+
+_CELLS = 128  # along the grid's longer side
+_NO_WALL = (4e9, 0.0, 4e9, 1e9)  # pads a lane's list: farther than any range
+
+
+class Segment(NamedTuple):
+    """One wall, as lane values."""
+
+    start_x: Lanes
+    start_y: Lanes
+    end_x: Lanes
+    end_y: Lanes
+    inverse_square_length: Lanes | None = None
+
+    def squared_distance(self, x: Value, y: Value) -> Lanes:
+        along_x, along_y = self.end_x - self.start_x, self.end_y - self.start_y
+        dx, dy = self.start_x - x, self.start_y - y
+        scale = self.inverse_square_length
+        if scale is None:
+            scale = 1 / dot(along_x, along_y, along_x, along_y)
+        share = confine(dot(dx, dy, along_x, along_y) * scale, -1.0, 0.0)
+        dx, dy = fma(-share, along_x, dx), fma(-share, along_y, dy)
+        return dot(dx, dy, dx, dy)
+
+    def crosses(self, x: Lanes, y: Lanes, other_x: Lanes, other_y: Lanes) -> Lanes:
+        """Whether it meets the line between two points."""
+        start, end = (self.start_x - x, self.start_y - y), (self.end_x - x, self.end_y - y)
+        sight, wall = (other_x - x, other_y - y), (self.end_x - self.start_x, self.end_y - self.start_y)
+        start_side, end_side, near_side = cross(*sight, *start), cross(*sight, *end), cross(*wall, *start)
+        far_side = near_side - cross(*wall, *sight)
+        return (start_side * end_side <= 0) & (near_side * far_side < 0)
+
+
+class _Grid(NamedTuple):
+    origin: NDArray[np.float64]
+    cell: float
+    shape: NDArray[np.int64]
+    lists: NDArray[np.float32]  # for each cell: where its list starts in `walls`, and where it ends
+    walls: NDArray[np.float32]
+
+
+@functools.lru_cache(maxsize=32)
+def _grid(arena: Arena, reach: float) -> _Grid:
+    """Lists, for each cell, the walls within reach of any point in it. The border's cells reach none."""
+    segments = arena.segments()
+    ends = segments.reshape(-1, 2)
+    cell = (np.ptp(ends, axis=0).max() + 2 * reach) / _CELLS
+    origin = ends.min(axis=0) - reach - 2 * cell
+    shape = np.ceil((ends.max(axis=0) + reach - origin) / cell).astype(int) + 2
+    x, y = (origin[:, None] + cell * (np.indices(shape).reshape(2, -1) + 0.5)).reshape(2, -1)
+    near = np.empty((len(x), len(segments)), bool)
+    for k, (start_x, start_y, end_x, end_y) in enumerate(segments):
+        dx, dy, along_x, along_y = x - start_x, y - start_y, end_x - start_x, end_y - start_y
+        share = np.clip((dx * along_x + dy * along_y) / (along_x**2 + along_y**2), 0, 1)
+        near[:, k] = (dx - share * along_x) ** 2 + (dy - share * along_y) ** 2 <= (reach + 0.72 * cell) ** 2
+    packed = np.packbits(near, axis=1)
+    _, first, list_of_cell = np.unique(
+        packed.view(f"V{packed.shape[1]}"), return_index=True, return_inverse=True
+    )
+    bounds = 1 + np.concatenate([[0], np.cumsum(near[first].sum(axis=1))])
+    lists = np.stack([bounds[:-1], bounds[1:]], axis=1)[list_of_cell.ravel()]
+    walls = np.vstack([_NO_WALL, segments[np.nonzero(near[first])[1]]])
+    return _Grid(origin, cell, shape, lists.astype(np.int32).view(np.float32), walls.astype(np.float32))
+
+
+def fold_walls(
+    arena: Arena,
+    x: Lanes,
+    y: Lanes,
+    reach: float,
+    step: Callable[..., Sequence[Value]],
+    *carried: Lanes,
+    few: int = 12,
+) -> tuple[Any, ...]:
+    """Pass `carried` through `step(wall, *carried)` for every wall within reach of a point, and some others.
+
+    Up to `few` walls are simply all visited. Past that each lane visits its own list, from a grid.
+    """
+    segments = arena.segments()
+    if not len(segments):
+        return carried
+    if len(segments) <= few or reach == math.inf:
+        squares = ((segments[:, 2:] - segments[:, :2]) ** 2).sum(axis=1)
+        table = np.column_stack([segments, 1 / squares]).astype(np.float32)
+        count = index_parameter(len(table))
+        return repeat(count, lambda k, *values: step(Segment(*table_row(table, k)), *values), *carried)
+
+    grid = _grid(arena, reach)
+    column, row = (
+        to_int(
+            confine(
+                fma(at, parameter(1 / grid.cell), parameter(-origin / grid.cell)), 0.0, parameter(size - 1)
+            )
+        )
+        for at, origin, size in zip((x, y), grid.origin, grid.shape, strict=True)
+    )
+    first, end = map(as_bits, table_row(grid.lists, column * int_parameter(grid.shape[1]) + row))
+
+    def visit(_: object, entry: Lanes, *values: Lanes) -> list[Value]:
+        return [entry + 1, *step(Segment(*table_row(grid.walls, where(entry < end, entry, 0))), *values)]
+
+    count = index_parameter(len(segments))
+    return repeat(count, visit, first, *carried, while_any=lambda _, entry, *values: entry < end)[1:]
