@@ -16,16 +16,27 @@ class RolecallError(ValueError):
     """Input that Rolecall cannot use. The message names the cause and, where there is one, the mend."""
 
 
-def _innermost(frames: traceback.StackSummary) -> str:
-    for frame in reversed(frames):
-        if not frame.filename.startswith(_NOT_THE_USERS):
-            return f"{frame.filename}, line {frame.lineno}, in {frame.name}: `{frame.line}`: ".replace(": ``", "")
-    return ""
+def _users_frame(frames: traceback.StackSummary) -> traceback.FrameSummary | None:
+    return next((frame for frame in reversed(frames) if not frame.filename.startswith(_NOT_THE_USERS)), None)
+
+
+def _place(frames: traceback.StackSummary) -> str:
+    if not (frame := _users_frame(frames)):
+        return ""
+    return f"{frame.filename}, line {frame.lineno}, in {frame.name}: " + f"`{frame.line}`: " * bool(
+        frame.line
+    )
 
 
 def users_line() -> str:
     """The line of the user's code that is running, as the start of a message."""
-    return _innermost(traceback.extract_stack())
+    return _place(traceback.extract_stack())
+
+
+def users_file() -> Path | None:
+    """The file of the user's code that is running. A notebook's cell has none."""
+    frame = _users_frame(traceback.extract_stack())
+    return Path(frame.filename) if frame and Path(frame.filename).is_file() else None
 
 
 @contextmanager
@@ -34,7 +45,7 @@ def users_code() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        place = _innermost(traceback.extract_tb(error.__traceback__))
+        place = _place(traceback.extract_tb(error.__traceback__))
         if isinstance(error, RolecallError) and (not place or error.__cause__):
             raise
         cause = error if isinstance(error, RolecallError) else f"{type(error).__name__}: {error}"

@@ -1,7 +1,8 @@
 """The base of everything that users set: validated, immutable, and the same in Python, TOML and JSON."""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self, dataclass_transform
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -86,6 +87,46 @@ class Settings(BaseModel, metaclass=_Positional):
         except ValidationError as error:
             raise explain(error, within) from None
 
+    def in_force(self, name: str) -> Any:
+        """A field's value, or what stands in for it while it is unset."""
+        return dict(self).get(name)
+
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return self.parse(dict(self) | changes, type(self).__name__)
+
+
+def check_format(stored: object, current: int) -> None:
+    if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > current:
+        raise RolecallError(f"it has format {stored['format']}, from a newer Rolecall: upgrade to read it")
+
+
+def with_changes(settings: Any, changes: Mapping[str, Any], within: str = "") -> Any:
+    """A copy with new values at dotted keys, such as `task.steps` or `task.sensors.0.range`."""
+    nested: dict[str, dict[str, Any]] = {}
+    for key, value in changes.items():
+        head, _, rest = key.partition(".")
+        nested.setdefault(head, {})[rest] = value
+
+    def new_value(head: str, old: Any) -> Any:
+        inner = dict(nested[head])
+        value = inner.pop("", old)
+        return with_changes(value, inner, f"{within}{head}.") if inner else value
+
+    if isinstance(settings, Settings):
+        new = {head: new_value(head, settings.in_force(head)) for head in nested}
+        try:
+            return settings.replace(**new)
+        except RolecallError as error:
+            name = type(settings).__name__
+            message = re.sub(rf"\b{name}\.", lambda _: within, str(error), count=1)
+            raise RolecallError(message.replace(f"{name}:", f"{within[:-1]}:", 1)) from None
+    if isinstance(settings, tuple | list):
+        for head in nested.keys() - set(map(str, range(len(settings)))):
+            raise RolecallError(
+                f"{within}{head}: {within[:-1]} is a list of {len(settings)}, numbered from 0"
+            )
+        return [new_value(str(k), old) if str(k) in nested else old for k, old in enumerate(settings)]
+    if not isinstance(settings, dict | None):
+        raise RolecallError(f"unknown key {within}{next(iter(nested))}: {within[:-1]} is a single value")
+    return (settings or {}) | {head: new_value(head, (settings or {}).get(head)) for head in nested}

@@ -7,6 +7,7 @@ and its linker symbols alike.
 
 import functools
 import hashlib
+import logging
 import re
 import zlib
 from collections.abc import Callable
@@ -15,11 +16,29 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from rolecall((?:\.\w+)*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says once that code is being compiled, which would otherwise look like a hang."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and str(compiling.data["module"]).startswith("rolecall."):
+            self.said = True
+            logging.getLogger("rolecall").info("Compiling for this processor. Later runs reuse the result.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:run_pass", _Announcer())
 
 
 @functools.cache

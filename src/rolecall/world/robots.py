@@ -164,6 +164,7 @@ class Robot(_Remembers):
 
     def inside(self, zone: Place) -> Lanes:
         """Whether its centre is in a zone."""
+        self.scene.places[zone] = None
         return zone.contains(self.scene, self.x, self.y)
 
     def signal(self, channel: int = 0) -> Lanes:
@@ -258,6 +259,7 @@ class Group(_Remembers, Collection[Robot]):
         if isinstance(target, Robot):
             return target.x, target.y
         if isinstance(target, Place):
+            self.scene.places[target] = None
             return target.centre(self.scene)
         x, y = target
         return x, y

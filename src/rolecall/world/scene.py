@@ -12,7 +12,7 @@ from rolecall.errors import RolecallError
 from rolecall.world.parts import Part, is_users, name_of
 
 if TYPE_CHECKING:
-    from rolecall.world.places import Item
+    from rolecall.world.places import Item, Place
     from rolecall.world.state import Memory
     from rolecall.world.task import Task
 
@@ -24,6 +24,7 @@ class Scene:
         self.task = task
         self.memories: dict[Field, Memory] = {}
         self.items: dict[str, Item] = {}
+        self.places: dict[Place, None] = {}  # those that some part refers to, for drawing
         self.parameters: dict[str, float] = {}  # those that the users' functions take
         self.called: list[str] = []  # the users' parts, each time that one runs
         self.fewest_robots = (1, "")

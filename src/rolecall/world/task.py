@@ -106,6 +106,10 @@ class Task(BaseTask):
     def build(self) -> Task:
         return self
 
+    def in_force(self, name: str) -> Any:
+        derived = {"channels": self.all_channels, "actuators": self.all_actuators}
+        return derived[name]() if name in derived else super().in_force(name)
+
     def all_channels(self) -> tuple[Channel, ...]:
         if self.channels is not None:
             return self.channels

@@ -1,0 +1,147 @@
+"""The functions that users call. Each command of the command line is one of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rolecall.errors import users_file
+from rolecall.experiment.check import check_parts
+from rolecall.experiment.devices import backend_for
+from rolecall.experiment.evaluation import Result, Sample, post_evaluate
+from rolecall.experiment.folder import SUMMARY
+from rolecall.experiment.run import Run, run_experiment
+from rolecall.experiment.sources import Source, experiment_from
+from rolecall.experiment.subjects import ControllerSource, load_controller, subject_from
+from rolecall.experiment.task_file import stop_if_loading
+from rolecall.files import write_atomically
+from rolecall.network import Controller
+from rolecall.world.simulation import Simulation
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TEST_TRIALS = 100
+
+
+def evolve(
+    experiment: Source,
+    *,
+    out: str | Path | None = None,
+    seed: int | None = None,
+    generations: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    task: Source | None = None,
+    workers: int | None = None,
+    device: str = "cpu",
+    save_every: float = 5.0,
+    progress: bool = True,
+) -> Run:
+    """Evolve a controller.
+
+    Args:
+        experiment: A `Task`, a preset's name, or the path of a TOML or Python file.
+        out: The run folder. The same call again resumes it. Without one, nothing is saved.
+        seed: In place of the experiment's.
+        generations: In place of the experiment's. More than a folder has done extends its run.
+        settings: New values at dotted keys, such as `{"task.steps": 500}`.
+        task: In place of the experiment's, such as the Python file of a run's own parts.
+        workers: Threads; by default one for each core. The result does not depend on it.
+        device: `"cpu"`, `"cuda"`, or `"numpy"` for debugging.
+        save_every: Seconds between checkpoints.
+        progress: Show progress on standard error.
+
+    Raises:
+        RolecallError: If the input is bad, or the folder is in use or holds another experiment.
+    """
+    given = {"seed": seed, "search.generations": generations}
+    changes = {**(settings or {}), **{key: value for key, value in given.items() if value is not None}}
+    resolved = experiment_from(experiment, task).changed(changes)
+    stop_if_loading(resolved)
+    named = task or experiment
+    task_file = Path(named) if isinstance(named, str | Path) else users_file()
+    backend, folder = backend_for(device, workers), None if out is None else Path(out)
+    with ExitStack() as cleanup:
+        run = run_experiment(
+            resolved,
+            backend,
+            cleanup,
+            out=folder,
+            task_file=task_file if task_file and task_file.suffix.lower() == ".py" else None,
+            save_every=save_every,
+            show_progress=progress,
+        )
+        if folder is None:
+            return run
+        from rolecall.report.summary import summary_picture
+
+        subject = subject_from(run.champion, None, {}, backend)
+        results = post_evaluate(subject, Sample(None, TEST_TRIALS, 0))
+        write_atomically(folder / SUMMARY, summary_picture(run.rows, results, subject))
+    return replace(run, results=tuple(results))
+
+
+def results_of(
+    controller: ControllerSource,
+    *,
+    robots: int | Iterable[int] | None = None,
+    trials: int = TEST_TRIALS,
+    seed: int = 0,
+    task: Source | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    device: str = "cpu",
+) -> list[Result]:
+    """`evaluate`, without the cost of loading pandas."""
+    sample = Sample.parse({"robots": robots, "trials": trials, "seed": seed})
+    return post_evaluate(subject_from(controller, task, settings or {}, backend_for(device, workers)), sample)
+
+
+def evaluate(
+    controller: ControllerSource,
+    *,
+    robots: int | Iterable[int] | None = None,
+    trials: int = TEST_TRIALS,
+    seed: int = 0,
+    task: Source | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    device: str = "cpu",
+) -> pd.DataFrame:
+    """Test a controller on trials that no search has seen.
+
+    Args:
+        controller: A `Controller`, anything that `load` takes, a function of `Senses`, or a shipped script's name.
+        robots: Group sizes. By default 2 to 12 for the e-puck paper's tasks, and else the task's own.
+        trials: For each size.
+        seed: Chooses the trials.
+        task: In place of the controller's own. Scripts, and stored controllers with own parts, need it.
+        settings: New values at dotted keys under `task`.
+        workers: Threads; by default one for each core.
+        device: As for `evolve`.
+
+    Returns:
+        A row for each size: `robots`, `score` with its 95% interval from `low` to `high`, the share of trials
+        with `collisions`, `fitness` and `trials`. The score is the task's success, or else its fitness.
+    """
+    import pandas as pd
+
+    options: dict[str, Any] = {"task": task, "settings": settings, "workers": workers, "device": device}
+    return pd.DataFrame(results_of(controller, robots=robots, trials=trials, seed=seed, **options))
+
+
+def load(source: str | Path) -> Controller:
+    """Read a run folder's champion or a controller's JSON file. It never runs code."""
+    return load_controller(source)
+
+
+def check(task: Source, *, settings: Mapping[str, Any] | None = None) -> None:
+    """Run each part of a task on NumPy, where `print` and debuggers work, and then compiled.
+
+    Raises:
+        RolecallError: At the first mistake, with its file and line.
+    """
+    check_parts(Simulation(experiment_from(task).changed(settings or {}).task, backend_for("cpu", 1)))

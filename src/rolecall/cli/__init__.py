@@ -1,0 +1,21 @@
+"""The command line. Each command imports what it needs only when it runs, so that help is instant."""
+
+import typer
+
+from rolecall.cli import catalogue, check, evaluate, evolve
+
+app = typer.Typer(
+    help="Evolve controllers for robot swarms that divide roles by signalling.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(catalogue.list_)
+for command in (catalogue.show, evolve.evolve, evaluate.evaluate, check.check):
+    app.command()(command)
+
+
+def main() -> None:
+    app(prog_name="rolecall")

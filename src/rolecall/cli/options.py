@@ -1,0 +1,59 @@
+"""Options that several commands share, and how their text is read."""
+
+import contextlib
+import re
+import tomllib
+from typing import Annotated, Any
+
+from typer import Option
+
+from rolecall.errors import RolecallError
+
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, such as task.steps=500. Repeatable."),
+]
+TaskFile = Annotated[
+    str | None,
+    Option("--task", metavar="NAME|FILE", help="The task to use, such as the .py file of your own parts."),
+]
+Workers = Annotated[
+    int | None, Option(help="Threads; by default one for each core. Results do not depend on it.")
+]
+Device = Annotated[str, Option(metavar="cpu|cuda", help="Where trials run.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
+
+_MOST_SIZES = 1000
+
+
+def group_sizes(text: str) -> list[int]:
+    """Read `2-12`, `2,4,10` or a mix of both."""
+    sizes: list[int] = []
+    for piece in text.split(","):
+        span = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", piece)
+        if not span or not 0 <= int(span[2] or span[1]) - int(span[1]) < _MOST_SIZES:
+            raise RolecallError(
+                f"group sizes are written like 2-12 or 2,4,10, up to {_MOST_SIZES}, not {text!r}"
+            )
+        sizes += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return sizes
+
+
+def _value(key: str, text: str) -> Any:
+    """A TOML value. A list needs no brackets, and a word no quotes."""
+    if key == "task.robots" and not text.startswith("["):
+        return group_sizes(text)
+    for form in (text, f"[{text}]") if text else ():
+        with contextlib.suppress(tomllib.TOMLDecodeError, RecursionError):
+            return tomllib.loads(f"value = {form}")["value"]
+    return text
+
+
+def read_changes(changes: list[str] | None) -> dict[str, Any]:
+    found = {}
+    for change in changes or ():
+        key, equals, text = (piece.strip() for piece in change.partition("="))
+        if not equals or not all(key.split(".")):
+            raise RolecallError(f"--set takes KEY=VALUE, such as task.steps=500, not {change!r}")
+        found[key] = _value(key, text)
+    return found

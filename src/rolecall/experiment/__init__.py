@@ -1,0 +1,1 @@
+"""Experiments: their settings and presets, evolution, post-evaluation and run folders."""

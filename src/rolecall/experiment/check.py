@@ -1,0 +1,76 @@
+"""Trying a task's parts before any search relies on them."""
+
+import numpy as np
+
+from rolecall.engine.eager import NumPy
+from rolecall.engine.packed import Networks
+from rolecall.engine.states import States
+from rolecall.engine.trace import Phase
+from rolecall.errors import RolecallError, users_code
+from rolecall.network.random import random_networks
+from rolecall.world.scene import STEPS_DONE
+from rolecall.world.simulation import Simulation
+from rolecall.world.trials import draw_trials
+
+_TRIALS, _ROBOTS = 16, 3  # NumPy is slow, and a few robots show every kind of mistake
+
+
+def _same(first: States, second: States) -> bool:
+    """Processors may differ in the bits of a NaN."""
+    pairs = (first.trial, second.trial), (first.robot, second.robot)
+    return all(
+        ((a == b) | (np.isnan(a.view(np.float32)) & np.isnan(b.view(np.float32)))).all() for a, b in pairs
+    )
+
+
+def _both_ways(
+    simulation: Simulation, phases: list[Phase], start: States, networks: Networks | None
+) -> States | None:
+    """The state after one step, unless NumPy and compiled code disagree about it."""
+    plain, compiled = (start.take(np.arange(len(start))) for _ in range(2))
+    with users_code():
+        NumPy().advance(phases, plain, networks, 1)
+    simulation.backend.advance(phases, compiled, networks, 1)
+    return compiled if _same(plain, compiled) else None
+
+
+def check_parts(simulation: Simulation, *, scripted: bool = False) -> None:
+    """Run a trial's first and last steps on NumPy and compiled, and raise at the first mistake."""
+    task, program = simulation.task, simulation.program
+    for robots in task.robots:
+        simulation.program_for(robots)
+    robots = min(task.robots)
+    if not program.tied_to_size:
+        robots = min(robots, max(_ROBOTS, program.scene.fewest_robots[0]))
+    phases = simulation.program_for(robots).step
+    networks = (
+        None
+        if scripted
+        else random_networks(_TRIALS, len(program.inputs), len(program.outputs), hidden=1, links=20)
+    )
+    states = simulation.start(
+        draw_trials(_TRIALS, [robots], seed=0, purpose="check").keys, robots, keep_scratch=True
+    )
+    states.network[:] = np.arange(_TRIALS)
+    for step in sorted({0, min(1, task.steps - 1), task.steps - 1}):
+        states[STEPS_DONE][:] = step
+        after = _both_ways(simulation, phases, states, networks)
+        if after is None:
+            wrong = (
+                x
+                for k, x in enumerate(phases, 1)
+                if _both_ways(simulation, phases[:k], states, networks) is None
+            )
+            raise RolecallError(
+                f"{next(wrong, phases[-1]).name} gives other values compiled than on NumPy. Python runs it only once, "
+                "to compile it, so it must not count its calls or use Python's or NumPy's random numbers: "
+                "use a rolecall.Memory, and robot.random or group.random"
+            )
+        states = after
+    for role in program.scores:
+        for name, values in simulation.scores(states, role)[1].items():
+            if not np.isfinite(values).all():
+                raise RolecallError(
+                    f"the {role} term {name} gave {values[~np.isfinite(values)][0]}: look for a division by zero, "
+                    "the root or logarithm of a negative number, or the lowest or highest of no robots"
+                )

@@ -1,0 +1,83 @@
+"""Post-evaluation: fresh trials for each group size."""
+
+import contextlib
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rolecall.errors import RolecallError
+from rolecall.experiment.settings import Seed, TrialCount
+from rolecall.experiment.subjects import Subject
+from rolecall.settings import Settings
+from rolecall.world import GroupSizes
+from rolecall.world.trials import trials_for_each
+
+SATISFACTORY = 0.8
+_Z = 1.959964  # for 95%
+
+
+class Result(NamedTuple):
+    robots: int
+    score: float  # the task's success measure, or else its fitness
+    low: float  # its 95% interval
+    high: float
+    collisions: float  # share of the trials
+    fitness: float
+    trials: int
+
+
+class Sample(Settings):
+    """Which trials to run."""
+
+    robots: GroupSizes | None
+    trials: TrialCount
+    seed: Seed
+
+
+def interval(scores: NDArray[np.float64]) -> tuple[float, float]:
+    """Wilson's interval, which errs on the wide side for scores between 0 and 1; for others, the normal one."""
+    mean, count = float(scores.mean()), len(scores)
+    if scores.min() < 0 or scores.max() > 1:
+        half = _Z * float(scores.std()) / math.sqrt(max(count - 1, 1))
+        return mean - half, mean + half
+    spread = _Z**2 / count
+    centre, half = mean + spread / 2, math.sqrt(spread * mean * (1 - mean) + spread**2 / 4)
+    return min(max((centre - half) / (1 + spread), 0), mean), max(
+        min((centre + half) / (1 + spread), 1), mean
+    )
+
+
+def sizes_for(subject: Subject, robots: Iterable[int] | None) -> list[int]:
+    """The sizes asked for, all of which must be possible; or else those of the task's usual ones that are."""
+    sizes = []
+    for size in dict.fromkeys(robots or subject.task.sizes_to_evaluate()):
+        optional = not robots and size not in subject.simulation.task.robots
+        with contextlib.suppress(*[RolecallError] * optional):
+            subject.simulation.program_for(size)
+            sizes.append(size)
+    return sizes
+
+
+def post_evaluate(subject: Subject, sample: Sample) -> list[Result]:
+    results = []
+    for size in sizes_for(subject, sample.robots):
+        trials = trials_for_each(sample.trials, [size], seed=sample.seed, purpose="test")
+        outcomes = subject.simulation.run(subject.networks, trials)
+        scores, fitness = outcomes.success[0], outcomes.fitness[0]
+        if broken := int((~(np.isfinite(scores) & np.isfinite(fitness))).sum()):
+            raise RolecallError(f"the score was NaN or infinite in {broken} trials of {size} robots")
+        collisions = float(outcomes.collided.mean())
+        results.append(
+            Result(
+                size,
+                float(scores.mean()),
+                *interval(scores),
+                collisions,
+                float(fitness.mean()),
+                sample.trials,
+            )
+        )
+    return results

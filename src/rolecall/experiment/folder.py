@@ -1,0 +1,168 @@
+"""A run folder. The checkpoint is the record; the history and the champion are written from it."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from rolecall.errors import RolecallError
+from rolecall.experiment.evolution import Evolution, Generation, stored_experiment
+from rolecall.experiment.sources import experiment_from
+from rolecall.experiment.toml_file import read_toml, to_toml
+from rolecall.files import write_atomically
+from rolecall.settings import check_format
+
+FORMAT = 1
+
+EXPERIMENT, HISTORY, CHAMPION, TASK, SUMMARY = (
+    "experiment.toml",
+    "history.csv",
+    "champion.json",
+    "task.py",
+    "summary.png",
+)
+CHECKPOINT, PREVIOUS = "checkpoint.npz", "checkpoint.previous.npz"
+
+_ELSEWHERE = "choose another folder with --out"
+
+
+def _flat(value: Any, key: str = "") -> dict[str, Any]:
+    is_tables = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    if not isinstance(value, dict) and not is_tables:
+        return {key[1:]: value}
+    items = enumerate(value) if is_tables else value.items()
+    return {path: leaf for name, item in items for path, leaf in _flat(item, f"{key}.{name}").items()}
+
+
+def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    before, after = _flat(old), _flat(new)
+    keys = [key for key in before | after if before.get(key) != after.get(key)]
+    return [
+        f"the function {key.removeprefix('own_parts.')}, or something that it reads, has changed"
+        if key.startswith("own_parts.")
+        else f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
+        for key in keys
+        if key not in ("format", "search.generations") and not key.startswith("task_changes.")
+    ]
+
+
+class RunFolder:
+    def __init__(self, path: Path, evolution: Evolution) -> None:
+        self.path = path
+        self._evolution = evolution
+        self._saved = 0  # generations in the checkpoint
+
+    @contextmanager
+    def open(self, task_file: Path | None) -> Iterator[None]:
+        """Lock the folder, and resume its run or start one."""
+        if self.path.exists() and not self.path.is_dir():
+            raise RolecallError(f"{self.path} is a file, not a folder: {_ELSEWHERE}")
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self.path / ".lock", blocking=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise RolecallError(
+                f"another process is running in {self.path}: wait for it, or {_ELSEWHERE}"
+            ) from None
+        try:
+            checkpoints = [file for name in (CHECKPOINT, PREVIOUS) if (file := self.path / name).exists()]
+            if checkpoints:
+                self._resume(checkpoints[0])
+            else:
+                self._claim(task_file)
+            self._describe(task_file)
+            yield
+        finally:
+            lock.release()
+
+    def _refuse_other(self, stored: dict[str, Any]) -> None:
+        if differences := _differences(stored, self._evolution.stored):
+            more = f"; and {len(differences) - 4} more" if len(differences) > 4 else ""
+            raise RolecallError(
+                f"{self.path} holds a different experiment ({'; '.join(differences[:4])}{more}): {_ELSEWHERE}"
+            )
+
+    @contextmanager
+    def _reading(self, checkpoint: Path) -> Iterator[None]:
+        try:
+            yield
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            OverflowError,
+            RuntimeError,
+            zipfile.BadZipFile,
+        ) as error:
+            fallback = checkpoint.name == CHECKPOINT and (self.path / PREVIOUS).exists()
+            mend = f"delete it to resume from {PREVIOUS}" if fallback else f"restore it, or {_ELSEWHERE}"
+            raise RolecallError(f"{checkpoint} is damaged or cannot be read ({error}): {mend}") from None
+
+    def _resume(self, checkpoint: Path) -> None:
+        with self._reading(checkpoint), zipfile.ZipFile(io.BytesIO(checkpoint.read_bytes())) as archive:
+            state = {
+                name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
+                for name in archive.namelist()
+            }
+            check_format({"format": int(state["format"])}, FORMAT)
+            stored = stored_experiment(state)
+        self._refuse_other(stored)
+        with self._reading(checkpoint):
+            self._evolution.restore(state)
+        self._saved = len(self._evolution.history) if checkpoint.name == CHECKPOINT else 0
+
+    def _claim(self, task_file: Path | None) -> None:
+        """Start only where nothing would be overwritten."""
+        if (self.path / EXPERIMENT).exists():
+            self._refuse_other(self._described())
+        for name in (HISTORY, CHAMPION, SUMMARY):
+            if (self.path / name).exists():
+                raise RolecallError(
+                    f"{self.path} holds a {name} but no checkpoint to resume from: {_ELSEWHERE}"
+                )
+        copy = self.path / TASK
+        ours = (self.path / EXPERIMENT).exists()
+        if task_file and copy.exists() and not ours and copy.read_bytes() != task_file.read_bytes():
+            raise RolecallError(f"{self.path} holds another {TASK}: {_ELSEWHERE}")
+
+    def _described(self) -> dict[str, Any]:
+        stored = read_toml(self.path / EXPERIMENT)
+        return stored if "own_parts" in stored else experiment_from(self.path / EXPERIMENT).stored({})
+
+    def _describe(self, task_file: Path | None) -> None:
+        evolution = self._evolution
+        generations = max(evolution.experiment.search.generations, len(evolution.history))
+        experiment = evolution.experiment.changed({"search.generations": generations})
+        evolution.stored["search"]["generations"] = generations
+        if task_file and not (self.path / TASK).exists():
+            write_atomically(self.path / TASK, task_file.read_bytes())
+        if (self.path / EXPERIMENT).exists():
+            described = self._described()
+            self._refuse_other(described)
+            if described.get("search") == evolution.stored["search"]:
+                return
+        write_atomically(
+            self.path / EXPERIMENT, to_toml(experiment, evolution.simulation.program.own_parts).encode()
+        )
+
+    def save(self) -> None:
+        evolution = self._evolution
+        if not evolution.history or not evolution.between_generations:
+            return
+        if len(evolution.history) > self._saved:
+            archive = io.BytesIO()
+            np.savez(archive, allow_pickle=False, format=FORMAT, **evolution.state())
+            write_atomically(self.path / CHECKPOINT, archive.getvalue(), keep_old_as=self.path / PREVIOUS)
+            self._saved = len(evolution.history)
+        table = io.StringIO()
+        csv.writer(table, lineterminator="\n").writerows([Generation._fields, *evolution.history])
+        write_atomically(self.path / HISTORY, table.getvalue().encode())
+        evolution.champion().save(self.path / CHAMPION)

@@ -1,0 +1,48 @@
+"""The papers' experiments, by name."""
+
+from typing import Any, NamedTuple
+
+
+class Preset(NamedTuple):
+    summary: str
+    settings: dict[str, Any]
+
+
+_GROUPS = {"4": ([4], "4 robots"), "6": ([6], "6 robots"), "mixed": ([2, 10], "2 or 10 robots")}
+_PATROLS = {
+    "norole-bf": ({"fitness": "bf", "hearing": False}, "BF, deaf to signals"),
+    "bf": ({"fitness": "bf"}, "BF"),
+    "crf": ({"fitness": "crf"}, "CRF, which rewards signals"),
+    "tcd": ({"fitness": "tcd"}, "TCD"),
+}
+_ARCHITECTURES = {
+    "oneroleact": ({"channels": 1, "hearing": "bands"}, "one signal heard in three bands"),
+    "tworoleact": ({"channels": 2, "hearing": "loudest"}, "two channels"),
+}
+_FORAGERS = {"free": "evolved signals", "fixed": "a fixed signal on arrival", "silent": "no signals"}
+_FORAGE_SEARCH = {"generations": 25, "population": 50, "trials": 3, "neat": {"preset": "neat-python-2015"}}
+
+PRESETS = {
+    **{
+        f"patrol-{name}-{group}": Preset(
+            f"Two roles, {size}: {summary}", {"task": {"kind": "patrol", "robots": robots, **task}}
+        )
+        for name, (task, summary) in _PATROLS.items()
+        for group, (robots, size) in _GROUPS.items()
+    },
+    **{
+        f"lights-{name}{'-comm' * reward}": Preset(
+            f"Three roles, 4 robots: {summary}{', with a reward for signals' * reward}",
+            {"task": {"kind": "lights", "signal_reward": reward, **task}, "search": {"generations": 1500}},
+        )
+        for name, (task, summary) in _ARCHITECTURES.items()
+        for reward in (False, True)
+    },
+    **{
+        f"forage-{name}": Preset(
+            f"Foraging, 3 agents: {summary}",
+            {"task": {"kind": "forage", "signals": name}, "search": _FORAGE_SEARCH},
+        )
+        for name, summary in _FORAGERS.items()
+    },
+}

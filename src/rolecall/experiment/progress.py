@@ -1,0 +1,57 @@
+"""A run's progress on standard error: a live display on a terminal, and plain lines elsewhere."""
+
+import datetime
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from rolecall.experiment.evolution import Generation
+
+_SECONDS_BETWEEN_LINES = 5.0
+_RECENT = 20  # generations over which speed is measured
+
+
+def _facts(history: list[Generation], generations: int) -> tuple[str, str, str]:
+    row, recent = history[-1], history[-_RECENT:]
+    speed = statistics.median(x.robot_steps / max(x.seconds, 1e-9) for x in recent)
+    left = statistics.median(x.seconds for x in recent) * (generations - row.generation)
+    return (
+        f"generation {row.generation}/{generations}",
+        f"best {row.best:.3f}  mean {row.mean:.3f}  success {row.validation_success:.2f}  species {row.species}",
+        f"{speed / 1e6:.1f}M robot-steps/s  {datetime.timedelta(seconds=round(left))} left",
+    )
+
+
+@contextmanager
+def progress(history: list[Generation], generations: int) -> Iterator[Callable[[], None]]:
+    """Yields a function to call after each generation."""
+    console = Console(stderr=True, highlight=False)
+    live = console.is_terminal and not console.is_dumb_terminal
+    due = 0.0
+
+    def update() -> None:
+        nonlocal due
+        if time.monotonic() < due and len(history) < generations:
+            return
+        due = time.monotonic() + (0.1 if live else _SECONDS_BETWEEN_LINES)
+        count, scores, pace = _facts(history, generations)
+        if not live:
+            print(count, scores, pace, sep="  ", file=console.file, flush=True)
+            return
+        bar = Table.grid(padding=(0, 2))
+        bar.add_row(count, ProgressBar(generations, len(history), width=20), pace)
+        display.update(Group(bar, scores), refresh=True)
+
+    display = Live(console=console, auto_refresh=False, redirect_stdout=False)
+    if live:
+        display.start()
+    try:
+        yield update
+    finally:
+        display.stop()

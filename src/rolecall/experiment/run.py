@@ -1,0 +1,86 @@
+"""Carrying a run to its end, saving as it goes."""
+
+from __future__ import annotations
+
+import logging
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rolecall.engine.backend import Backend
+from rolecall.experiment.evaluation import Result
+from rolecall.experiment.evolution import Evolution, Generation
+from rolecall.experiment.folder import RunFolder
+from rolecall.experiment.progress import progress
+from rolecall.experiment.settings import Experiment
+from rolecall.network import Controller
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_log = logging.getLogger("rolecall")
+
+
+@dataclass(frozen=True)
+class Run:
+    champion: Controller
+    folder: Path | None
+    experiment: Experiment = field(repr=False)
+    rows: tuple[Generation, ...] = field(repr=False)
+    results: tuple[Result, ...] = field(default=(), repr=False)  # the post-evaluation of a saved run
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row for each generation."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows)
+
+    @property
+    def generations(self) -> int:
+        return len(self.rows)
+
+    @property
+    def best_fitness(self) -> float:
+        """The highest training fitness in any generation."""
+        return max(row.best for row in self.rows)
+
+    @property
+    def robot_steps(self) -> int:
+        """Steps of running trials, validation included, times their robots."""
+        return sum(row.robot_steps for row in self.rows)
+
+
+def run_experiment(
+    experiment: Experiment,
+    backend: Backend,
+    cleanup: ExitStack,
+    *,
+    out: Path | None,
+    task_file: Path | None,
+    save_every: float,
+    show_progress: bool,
+) -> Run:
+    """The folder stays locked until `cleanup` closes, so that the caller can add to it."""
+    evolution, generations = Evolution(experiment, backend), experiment.search.generations
+    folder = RunFolder(out, evolution) if out else None
+    if folder:
+        cleanup.enter_context(folder.open(task_file))
+    if done := len(evolution.history):
+        _log.info("Resuming after generation %d." if done < generations else "%d generations are done.", done)
+    saved = time.monotonic()
+    try:
+        with progress(evolution.history, generations) as update:
+            while len(evolution.history) < generations:
+                evolution.step()
+                if show_progress:
+                    update()
+                if folder and time.monotonic() - saved >= save_every:
+                    folder.save()
+                    saved = time.monotonic()
+    finally:
+        if folder:
+            folder.save()
+    return Run(evolution.champion(), out, experiment, tuple(evolution.history))

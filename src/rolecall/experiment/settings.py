@@ -1,0 +1,68 @@
+"""An experiment: a task, a search and a seed."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from pydantic_core import to_jsonable_python
+
+import rolecall.tasks  # noqa: F401  (files name the papers' tasks and scores by their kinds)
+from rolecall.search import NeatSettings
+from rolecall.settings import Settings, Whole, with_changes
+from rolecall.world.parts import name_of
+from rolecall.world.task import AnyTask
+
+FORMAT = 1
+
+Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
+TrialCount = Annotated[Whole, Field(ge=1, le=100_000)]
+
+
+class SearchSettings(Settings):
+    generations: Annotated[Whole, Field(ge=1, le=10_000_000)] = Field(
+        default=1000, description="How long to run"
+    )
+    population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
+        default=100, description="Genomes a generation"
+    )
+    trials: TrialCount = Field(
+        default=15, description="New in each generation, and the same for all its genomes"
+    )
+    validation_trials: TrialCount = Field(
+        default=64, description="Fixed trials for each group size, on which each generation's best is tested"
+    )
+    champion: Literal["validation", "training"] = Field(
+        default="validation",
+        description="The best by success, then fitness, on those trials; or by training fitness, as in the papers",
+    )
+    neat: NeatSettings = Field(default=NeatSettings(), description="NEAT")
+
+
+class Experiment(Settings):
+    task: AnyTask = Field(description="What the robots should do")
+    search: SearchSettings = Field(default=SearchSettings(), description="How their controller is evolved")
+    seed: Seed = Field(default=0, description="Decides every random number of the run")
+    # Kept so that a task which is loaded again from its Python file can be changed in the same way.
+    task_changes: dict[str, Any] = Field(default_factory=dict, exclude=True)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Experiment":
+        """A copy with new values at dotted keys, such as `task.steps`."""
+        to_task = {key: value for key, value in changes.items() if key.startswith("task.")}
+        noted = self.task_changes | to_jsonable_python(to_task, fallback=_plain)
+        changed: Experiment = with_changes(self, {**changes, "task_changes": noted})
+        return changed
+
+    def stored(self, own_parts: dict[str, str]) -> dict[str, Any]:
+        """Every setting as plain data. A user's function stands as its name, with a digest in `own_parts`."""
+        own = {"own_parts": own_parts, "task_changes": self.task_changes} if own_parts else {}
+        return {"format": FORMAT} | self.model_dump(mode="json", exclude_none=True) | own
+
+
+def _plain(value: Any) -> Any:
+    return (
+        value.tolist()
+        if hasattr(value, "tolist")
+        else list(value)
+        if isinstance(value, range)
+        else name_of(value)
+    )

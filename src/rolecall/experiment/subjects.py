@@ -1,0 +1,119 @@
+"""From what a user names to something that can be tested: a controller or a script, and its task."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from rolecall.engine.backend import Backend
+from rolecall.engine.packed import Networks
+from rolecall.errors import RolecallError
+from rolecall.experiment.check import check_parts
+from rolecall.experiment.settings import Experiment
+from rolecall.experiment.sources import Source, experiment_from, needs_task_file
+from rolecall.experiment.task_file import run_file
+from rolecall.files import about
+from rolecall.network import Controller
+from rolecall.settings import suggest
+from rolecall.tasks.scripted import SCRIPTS
+from rolecall.world import BaseTask
+from rolecall.world.parts import name_of
+from rolecall.world.program import Program
+from rolecall.world.script import Script
+from rolecall.world.simulation import Simulation
+
+ControllerSource: TypeAlias = str | Path | Controller | Script
+
+_log = logging.getLogger("rolecall")
+
+
+class Subject(NamedTuple):
+    task: BaseTask
+    simulation: Simulation
+    networks: Networks | None  # none for a script
+
+
+def load_controller(source: str | Path) -> Controller:
+    path = Path(source)
+    if path.is_dir():
+        path /= "champion.json"
+    elif not path.exists() and not path.suffix and len(path.parts) == 1:
+        if source in SCRIPTS:
+            raise RolecallError(f"{source} is a script, not a network: pass its name straight to evaluate")
+        raise RolecallError(
+            f"{str(source)!r} is no run folder, JSON file or script. {suggest(str(source), SCRIPTS)}"
+        )
+    return Controller.read(path)
+
+
+def _script_in(file: str, name: str) -> Script:
+    found = run_file(Path(file))
+    if isinstance(found, Experiment):
+        raise RolecallError(
+            f"{file} starts a run when it is loaded: put that under `if __name__ == '__main__':`"
+        )
+    if not callable(found.get(name)):
+        raise RolecallError(f"{file} has no function {name!r}")
+    script: Script = found[name]
+    return script
+
+
+def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
+    with about(controller.path or Path("controller")):
+        if task is None and controller.live_task is None and controller.own_parts:
+            raise needs_task_file(controller.own_parts, controller.path)
+        if task is None:
+            return Experiment.parse({"task": controller.live_task or controller.task})
+    experiment = experiment_from(task)
+    if not controller.own_parts:
+        return experiment
+    experiment = experiment.changed(controller.task_changes)
+    built = experiment.task.build()
+    now = Program(built, max(2, *built.robots)).own_parts
+    if changed := [name for name, digest in controller.own_parts.items() if now.get(name) != digest]:
+        _log.warning("Changed since this controller was evolved: %s.", ", ".join(changed))
+    return experiment
+
+
+def _refuse_other_body(what: str, wanted: tuple[str, ...], given: tuple[str, ...]) -> None:
+    if wanted != given:
+
+        def summary(names: tuple[str, ...]) -> str:
+            parts = [name.partition(".")[0] for name in names]
+            return ", ".join(f"{part} ({parts.count(part)})" for part in dict.fromkeys(parts))
+
+        raise RolecallError(
+            f"the controller needs the {what} {summary(wanted)}, but the task has {summary(given)}"
+        )
+
+
+def subject_from(
+    source: ControllerSource, task: Source | None, changes: Mapping[str, Any], backend: Backend
+) -> Subject:
+    for key in changes:
+        if not key.startswith("task."):
+            raise RolecallError(f"only the task's settings, such as task.steps, apply here, not {key}")
+    if isinstance(source, str) and source in SCRIPTS:
+        source, task = SCRIPTS[source].function, task or SCRIPTS[source].preset
+    elif isinstance(source, str) and source.rpartition(":")[0].endswith(".py"):
+        file, _, name = source.rpartition(":")
+        source, task = _script_in(file, name), task or file
+    elif isinstance(source, str | Path):
+        source = load_controller(source)
+
+    if isinstance(source, Controller):
+        settings = _evolved_task(source, task).changed(changes).task
+        simulation = Simulation(settings, backend)
+        _refuse_other_body("sensors", source.inputs, tuple(simulation.program.inputs))
+        _refuse_other_body("outputs", source.outputs, tuple(simulation.program.outputs))
+        if simulation.program.own_parts:
+            check_parts(simulation)
+        return Subject(settings, simulation, source.network.packed())
+    if not callable(source):
+        raise RolecallError(f"expected a controller, such as run.champion, or a function, not {source!r:.60}")
+    if task is None:
+        raise RolecallError(f"the script {name_of(source)} needs a task: pass --task (in Python, task=)")
+    settings = experiment_from(task).changed(changes).task
+    simulation = Simulation(settings, backend, source)
+    check_parts(simulation, scripted=True)
+    return Subject(settings, simulation, None)

@@ -1,0 +1,71 @@
+"""Running a user's Python file to get the task that it defines."""
+
+import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from rolecall.errors import RolecallError, users_code
+from rolecall.experiment.settings import Experiment
+from rolecall.files import about
+from rolecall.world import BaseTask
+
+_loading = ContextVar("loading a task file", default=False)
+
+
+class _Found(BaseException):
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+
+
+def stop_if_loading(experiment: Experiment) -> None:
+    """A script that calls `evolve` serves as a task file too: it runs up to that call, and no further."""
+    if _loading.get():
+        raise _Found(experiment)
+
+
+@contextmanager
+def _as_script(folder: Path) -> Iterator[None]:
+    """Let the file import its neighbours, and leave no copy of them that a later edit could miss."""
+    known, wrote_bytecode, token = set(sys.modules), sys.dont_write_bytecode, _loading.set(True)
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    try:
+        with redirect_stdout(sys.stderr), users_code():
+            yield
+    finally:
+        _loading.reset(token)
+        sys.dont_write_bytecode = wrote_bytecode
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - known:
+            top = folder / name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or top / "_")
+            if top.with_suffix(".py") == file or (top.is_dir() and top in file.parents):
+                del sys.modules[name]
+
+
+def run_file(path: Path) -> dict[str, Any] | Experiment:
+    """The file's globals, or the experiment that it was about to evolve."""
+    if not path.is_file():
+        raise RolecallError(f"{path}: there is no such file")
+    try:
+        with _as_script(path.resolve().parent):
+            return runpy.run_path(str(path), run_name="rolecall_task")
+    except _Found as found:
+        return found.experiment
+
+
+def experiment_in(path: Path) -> Experiment:
+    found = run_file(path)
+    if isinstance(found, Experiment):
+        return found
+    tasks = [value for value in found.values() if isinstance(value, BaseTask)]
+    if not isinstance(found.get("task"), BaseTask) and len(tasks) != 1:
+        raise RolecallError(f"{path} should define `task = rolecall.Task(...)` at its top level")
+    task = found["task"] if isinstance(found.get("task"), BaseTask) else tasks[0]
+    search = found.get("search", {})
+    with about(path):
+        return Experiment.parse({"task": task, "search": {} if callable(search) else search})
