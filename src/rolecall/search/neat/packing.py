@@ -48,19 +48,8 @@ def _pack(genomes: Genomes, signed_outputs: Flags, rules: Rules, room: Networks,
         count = _find_nodes(genome, inputs, first_hidden, order, origin, height)
         _measure_heights(genome, inputs, order[:count], origin, height)
         count = _sort_nodes(genome, first_hidden, order[:count], height)
-        for rank in range(count):
-            position[order[rank]] = inputs + rank
-        for rank in range(count):
-            node, slot = order[rank], first + rank
-            gene = genome[node]
-            output = gene.target < first_hidden
-            signed = signed_outputs[gene.target - inputs] if output else rules.signed_hidden != 0
-            response = rules.steepness * (-gene.slope if output and rules.evolve_slopes else 1.0)
-            offset = _write_links(genome, node, origin, position, rules, room, slot)
-            room.label[slot] = gene.target - inputs
-            room.activation[slot] = _TANH if signed else _LOGISTIC
-            room.response[slot] = response
-            room.bias[slot] = response * (offset + (-gene.value if rules.subtract_bias else gene.value))
+        _write_links(genome, order[:count], origin, position, rules, room, first)
+        _write_nodes(genome, order[:count], signed_outputs, rules, room, first)
         room.node_start[index + 1] = first + count
 
 
@@ -110,7 +99,7 @@ def _sort_nodes(genome: Genes, first_hidden: int, nodes: Indices, height: Indice
         node, place = nodes[index], count
         if height[node] == _UNUSED:
             continue
-        height[node] = 2 * height[node] + (genome[node].target >= first_hidden)
+        height[node] = 2 * height[node] + (genome[node].target >= first_hidden)  # now the sort key
         while place > 0 and height[nodes[place - 1]] < height[node]:
             nodes[place] = nodes[place - 1]
             place -= 1
@@ -121,29 +110,55 @@ def _sort_nodes(genome: Genes, first_hidden: int, nodes: Indices, height: Indice
 
 @helper
 def _write_links(
-    genome: Genes, node: int, origin: Indices, position: Indices, rules: Rules, room: Networks, slot: int
-) -> float:
-    """Write a node's enabled links in order of position. Return what rescaling adds to its sum."""
-    first = end = np.int64(room.link_start[slot])
-    offset = 0.0
-    for link in range(node + 1, len(genome)):
-        gene = genome[link]
-        if gene.source == NODE:
-            break
-        if not gene.enabled:
-            continue
-        source, weight, place = gene.source, gene.value, end
-        if source >= room.inputs:
-            source = position[origin[link]]
-            while place > first and room.source[place - 1] > source:
-                room.source[place] = room.source[place - 1]
-                room.weight[place] = room.weight[place - 1]
-                room.delayed[place] = room.delayed[place - 1]
-                place -= 1
-        elif rules.rescale_inputs:  # w (2x - 1) = 2w x - w
-            offset -= weight
-            weight += weight
-        room.source[place], room.weight[place], room.delayed[place] = source, weight, gene.delayed
-        end += 1
-    room.link_start[slot + 1] = end
-    return offset
+    genome: Genes,
+    nodes: Indices,
+    origin: Indices,
+    position: Indices,
+    rules: Rules,
+    room: Networks,
+    first: int,
+) -> None:
+    """Write each node's enabled links in order of position, and as its bias what rescaling adds to them."""
+    for rank in range(len(nodes)):
+        position[nodes[rank]] = room.inputs + rank
+    for rank in range(len(nodes)):
+        begin = end = room.link_start[first + rank]
+        offset = 0.0
+        for link in range(nodes[rank] + 1, len(genome)):
+            gene = genome[link]
+            if gene.source == NODE:
+                break
+            if not gene.enabled:
+                continue
+            source, weight, place = gene.source, gene.value, end
+            if source >= room.inputs:
+                source = position[origin[link]]
+                while place > begin and room.source[place - 1] > source:
+                    room.source[place] = room.source[place - 1]
+                    room.weight[place] = room.weight[place - 1]
+                    room.delayed[place] = room.delayed[place - 1]
+                    place -= 1
+            elif rules.rescale_inputs:  # w (2x - 1) = 2w x - w
+                offset -= weight
+                weight += weight
+            room.source[place], room.weight[place], room.delayed[place] = source, weight, gene.delayed
+            end += 1
+        room.link_start[first + rank + 1] = end
+        room.bias[first + rank] = offset
+
+
+@helper
+def _write_nodes(
+    genome: Genes, nodes: Indices, signed_outputs: Flags, rules: Rules, room: Networks, first: int
+) -> None:
+    """Write each node's activation(gain (sum ± bias)) as the engine's activation(bias + response sum)."""
+    for rank in range(len(nodes)):
+        gene, slot = genome[nodes[rank]], first + rank
+        label = gene.target - room.inputs
+        output = label < room.outputs
+        signed = signed_outputs[label] if output else rules.signed_hidden != 0
+        gain = rules.steepness * (-gene.slope if output and rules.evolve_slopes else 1.0)
+        room.label[slot] = label
+        room.activation[slot] = _TANH if signed else _LOGISTIC
+        room.response[slot] = gain
+        room.bias[slot] = gain * (room.bias[slot] + (-gene.value if rules.subtract_bias else gene.value))

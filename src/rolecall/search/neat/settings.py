@@ -17,10 +17,9 @@ _NOT_NEAT4J: dict[str, Any] = {
     "evolve_slopes": False,
     "new_bias": 0.0,
     "keep_split_links": True,
-    "one_mutation": True,
     "link_tries": 20,
     "normalise_distance": False,
-    "bias_is_link": True,
+    "count_nodes": False,
     "threshold": 3.0,
     "threshold_step": 0.0,
     "best_ever_represents": False,
@@ -33,13 +32,14 @@ PRESETS: dict[str, dict[str, Any]] = {
     | {
         "signed_hidden": False,
         "steepness": 4.9,
+        "new_weight": 2.5,
         "start_bias": 0.0,
         "start_bias_spread": 1.0,
         "mutate_values": 0.8,
         "weight_rate": 1.0,
         "weight_power": 2.5,
         "bias_rate": 1.0,
-        "bias_power": 2.5,
+        "bias_power": 0.5,
         "redraw": 0.1,
         "value_limit": 8.0,
         "mean_is_progress": False,
@@ -63,6 +63,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "bias_rate": 0.2,
         "bias_power": 0.5,
         "value_limit": 30.0,
+        "one_mutation": True,
         "add_link": 0.1,
         "add_node": 0.05,
         "enable_link": 0.01,
@@ -123,9 +124,7 @@ class NeatSettings(Settings):
     normalise_distance: bool = Field(
         default=True, description="Divide the unmatched genes by the size of the larger genome"
     )
-    bias_is_link: bool = Field(
-        default=False, description="In distances each bias is a link, instead of each node being a gene"
-    )
+    count_nodes: bool = Field(default=True, description="Nodes count as genes in a distance, not only links")
     threshold: Positive = Field(default=0.5, description="Distance within which a genome joins a species")
     threshold_step: NonNegative = Field(default=0.05, description="How far the threshold moves a generation")
     lowest_threshold: Positive = Field(default=0.05, description="The threshold never moves below this")

@@ -122,14 +122,16 @@ def _assign(
 @helper
 def _distance(first: Genes, second: Genes, inputs: int, rules: Rules) -> float:
     """Stanley and Miikkulainen's Eq. 1, with c1 = c2."""
-    ours = theirs = matched = 0
+    ours = theirs = links = nodes = 0  # the last two count matches
     difference = 0.0
     while ours < len(first) and theirs < len(second):
         gene, match = first[ours], second[theirs]
         ahead = innovation(gene.target, gene.source) - innovation(match.target, match.source)
         if ahead == 0:
-            matched += 1
-            if gene.source != NODE or rules.bias_is_link:
+            if gene.source == NODE:
+                nodes += 1
+            else:
+                links += 1
                 difference += abs(gene.value - match.value)
             ours += 1
             theirs += 1
@@ -137,7 +139,18 @@ def _distance(first: Genes, second: Genes, inputs: int, rules: Rules) -> float:
             ours += 1
         else:
             theirs += 1
-    unmatched = len(first) + len(second) - 2 * matched
-    implicit = 0 if rules.bias_is_link else inputs  # node genes that every genome has, so none stores
-    genes = implicit + max(len(first), len(second)) if rules.normalise_distance else 1
-    return rules.unmatched_cost * unmatched / genes + rules.weight_cost * difference / (implicit + matched)
+    if rules.count_nodes:  # and the inputs, which every genome has and none stores
+        one, two, matched = inputs + len(first), inputs + len(second), inputs + nodes + links
+    else:
+        one, two, matched = _count_links(first), _count_links(second), links
+    genes = max(one, two, 1) if rules.normalise_distance else 1
+    unmatched = one + two - 2 * matched
+    return rules.unmatched_cost * unmatched / genes + rules.weight_cost * difference / max(matched, 1)
+
+
+@helper
+def _count_links(genome: Genes) -> int:
+    count = 0
+    for index in range(len(genome)):
+        count += genome[index].source != NODE
+    return count

@@ -144,15 +144,15 @@ def _check_genomes(genomes: Genomes, inputs: int, outputs: int, next_node: int) 
     known = (target >= inputs) & (target < next_node) & (source >= NODE) & (source < next_node)
     _require(known.all(), "a gene names an unknown node")
     _require((np.abs([genes["value"], genes["slope"]]) <= _LARGEST_VALUE).all(), "a value is out of range")
-    node, inner = source == NODE, source >= inputs
-    _require(genes["enabled"][node].all(), "a node is disabled")
-    _require(not genes["delayed"][~inner].any(), "a node or a link from an input is delayed")
 
     # Numbering each genome's nodes apart lets one check cover them all.
     owner = np.arange(genomes.size).repeat(genomes.lengths)
     head, tail = owner * next_node + target, owner * next_node + source
     rises = np.diff(head)
     _require(((rises > 0) | ((rises == 0) & (np.diff(source) > 0))).all(), "genes are out of order")
+    node, inner = source == NODE, source >= inputs
+    _require(genes["enabled"][node].all(), "a node is disabled")
+    _require(not genes["delayed"][~inner].any(), "a node or a link from an input is delayed")
     _require(np.isin(np.concatenate((head, tail[inner])), head[node]).all(), "a link lacks a node")
     present = np.count_nonzero(node & (target < inputs + outputs))
     _require(present == genomes.size * outputs, "a genome lacks an output")
