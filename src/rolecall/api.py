@@ -114,7 +114,7 @@ def evaluate(
     """Test a controller on trials that no search has seen.
 
     Args:
-        controller: A `Controller`, anything that `load` takes, a function of `Senses`, or a shipped script's name.
+        controller: A `Controller`, what `load` takes, a function of `Senses`, or a shipped script's name.
         robots: Group sizes. By default 2 to 12 for the e-puck paper's tasks, and else the task's own.
         trials: For each size.
         seed: Chooses the trials.

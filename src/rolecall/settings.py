@@ -3,12 +3,26 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self, dataclass_transform
+from typing import TYPE_CHECKING, Annotated, Any, Self, dataclass_transform
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from rolecall.errors import RolecallError
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
 
 def _no_flag(value: object) -> object:
@@ -25,6 +39,13 @@ Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator
 Whole = Annotated[int, BeforeValidator(_no_flag)]
 
 
+# A union of the two is told apart by shape, so that a mistake is explained for that shape alone.
+ONE, SEVERAL = Tag("<one>"), Tag("<several>")
+BY_SHAPE = Discriminator(
+    lambda x: (SEVERAL if isinstance(x, Iterable) and not isinstance(x, str) else ONE).tag
+)
+
+
 def suggest(given: str, known: Iterable[str]) -> str:
     """The mend for a name that does not exist."""
     names = sorted(known)
@@ -33,7 +54,7 @@ def suggest(given: str, known: Iterable[str]) -> str:
 
 
 def _sentence(problem: ErrorDetails, within: str) -> str:
-    key = ".".join(str(step) for step in (within, *problem["loc"]) if step != "")
+    key = ".".join(str(step) for step in (within, *problem["loc"]) if step not in ("", ONE.tag, SEVERAL.tag))
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if problem["type"] == "unknown_key":
         return f"unknown key {key + '.' * bool(key)}{message}"
@@ -50,11 +71,11 @@ def explain(error: ValidationError, within: str = "") -> RolecallError:
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(Field,))
-class _Positional(type(BaseModel)):  # type: ignore[misc]
-    def __call__(cls, *values: Any, **named: Any) -> Any:
+class _Positional(ModelMetaclass):
+    def __call__(cls: Any, *values: Any, **named: Any) -> Any:  # noqa: N805
         by_position = cls._name_arguments(values)
         try:
-            return super().__call__(**by_position, **named)
+            return ModelMetaclass.__call__(cls, **by_position, **named)
         except ValidationError as error:
             raise explain(error, cls.__name__) from None
 

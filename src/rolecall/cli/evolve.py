@@ -46,8 +46,6 @@ def evolve(
         totals = {name: getattr(run, name) for name in ("generations", "best_fitness", "robot_steps")}
         print_json(totals | {"out": str(out), "results": [result._asdict() for result in run.results]})
         return
-    typer.echo(
-        f"\nThe champion after {run.generations} generations, on {api.TEST_TRIALS} new trials for each size:\n"
-    )
+    typer.echo(f"\nThe champion of {run.generations} generations, on {api.TEST_TRIALS} new trials a size:\n")
     print_results(run.results)
     typer.echo(f"\nChampion: {out / 'champion.json'}\nPicture:  {out / 'summary.png'}")

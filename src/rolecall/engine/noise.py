@@ -43,3 +43,8 @@ def random_bits(use: str, count: int, *counters: Position) -> list[Lanes]:
 
 def uniform(bits: Lanes, low: float, high: float) -> Lanes:
     return fma(bits, parameter((high - low) / 2**32), parameter((low + high) / 2))
+
+
+def draw(use: str, span: tuple[float, float], *counters: Position) -> Lanes:
+    """One uniform number."""
+    return uniform(random_bits(use, 1, *counters)[0], *span)

@@ -13,15 +13,17 @@ from rolecall.engine.union import ABSENT, Ints, unite
 _CACHE_LINE = 64
 
 NO_NETWORKS = Networks(
-    0,
-    0,
-    np.zeros(2, np.int32),
-    *np.zeros((2, 0), np.int32),
-    *np.zeros((2, 0), np.float32),
-    np.zeros(1, np.int32),
-    np.zeros(0, np.int32),
-    np.zeros(0, np.float32),
-    np.zeros(0, np.bool_),
+    inputs=0,
+    outputs=0,
+    node_start=np.zeros(2, np.int32),
+    label=np.zeros(0, np.int32),
+    activation=np.zeros(0, np.int32),
+    bias=np.zeros(0, np.float32),
+    response=np.zeros(0, np.float32),
+    link_start=np.zeros(1, np.int32),
+    source=np.zeros(0, np.int32),
+    weight=np.zeros(0, np.float32),
+    delayed=np.zeros(0, np.bool_),
 )
 
 

@@ -62,15 +62,15 @@ def check_parts(simulation: Simulation, *, scripted: bool = False) -> None:
                 if _both_ways(simulation, phases[:k], states, networks) is None
             )
             raise RolecallError(
-                f"{next(wrong, phases[-1]).name} gives other values compiled than on NumPy. Python runs it only once, "
-                "to compile it, so it must not count its calls or use Python's or NumPy's random numbers: "
-                "use a rolecall.Memory, and robot.random or group.random"
+                f"{next(wrong, phases[-1]).name} gives other values compiled than on NumPy. Python runs it "
+                "only once, to compile it, so it must not count its calls or use Python's or NumPy's random "
+                "numbers: use a rolecall.Memory, and robot.random or group.random"
             )
         states = after
     for role in program.scores:
         for name, values in simulation.scores(states, role)[1].items():
             if not np.isfinite(values).all():
                 raise RolecallError(
-                    f"the {role} term {name} gave {values[~np.isfinite(values)][0]}: look for a division by zero, "
-                    "the root or logarithm of a negative number, or the lowest or highest of no robots"
+                    f"the {role} term {name} gave {values[~np.isfinite(values)][0]}: look for a division "
+                    "by zero, the root or logarithm of a negative number, or the lowest of no robots"
                 )

@@ -38,7 +38,7 @@ class Sample(Settings):
 
 
 def interval(scores: NDArray[np.float64]) -> tuple[float, float]:
-    """Wilson's interval, which errs on the wide side for scores between 0 and 1; for others, the normal one."""
+    """Wilson's interval, which errs wide for scores between 0 and 1; for others, the normal one."""
     mean, count = float(scores.mean()), len(scores)
     if scores.min() < 0 or scores.max() > 1:
         half = _Z * float(scores.std()) / math.sqrt(max(count - 1, 1))

@@ -154,4 +154,4 @@ def stored_experiment(state: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
 def _mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Row means, summed in order: NumPy's own order of summing may change with the processor."""
     with np.errstate(invalid="ignore"):
-        return np.cumsum(values, axis=1)[:, -1] / values.shape[1]
+        return np.asarray(np.cumsum(values, axis=1)[:, -1] / values.shape[1])

@@ -9,7 +9,7 @@ class Preset(NamedTuple):
 
 
 _GROUPS = {"4": ([4], "4 robots"), "6": ([6], "6 robots"), "mixed": ([2, 10], "2 or 10 robots")}
-_PATROLS = {
+_PATROLS: dict[str, tuple[dict[str, Any], str]] = {
     "norole-bf": ({"fitness": "bf", "hearing": False}, "BF, deaf to signals"),
     "bf": ({"fitness": "bf"}, "BF"),
     "crf": ({"fitness": "crf"}, "CRF, which rewards signals"),

@@ -23,7 +23,8 @@ def _facts(history: list[Generation], generations: int) -> tuple[str, str, str]:
     left = statistics.median(x.seconds for x in recent) * (generations - row.generation)
     return (
         f"generation {row.generation}/{generations}",
-        f"best {row.best:.3f}  mean {row.mean:.3f}  success {row.validation_success:.2f}  species {row.species}",
+        f"best {row.best:.3f}  mean {row.mean:.3f}  "
+        f"success {row.validation_success:.2f}  species {row.species}",
         f"{speed / 1e6:.1f}M robot-steps/s  {datetime.timedelta(seconds=round(left))} left",
     )
 

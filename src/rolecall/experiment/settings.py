@@ -33,7 +33,7 @@ class SearchSettings(Settings):
     )
     champion: Literal["validation", "training"] = Field(
         default="validation",
-        description="The best by success, then fitness, on those trials; or by training fitness, as in the papers",
+        description="Best by success, then fitness, in validation; or, as in the papers, by training fitness",
     )
     neat: NeatSettings = Field(default=NeatSettings(), description="NEAT")
 

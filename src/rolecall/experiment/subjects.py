@@ -94,7 +94,8 @@ def subject_from(
         if not key.startswith("task."):
             raise RolecallError(f"only the task's settings, such as task.steps, apply here, not {key}")
     if isinstance(source, str) and source in SCRIPTS:
-        source, task = SCRIPTS[source].function, task or SCRIPTS[source].preset
+        shipped = SCRIPTS[source]
+        source, task = shipped.function, task or shipped.preset
     elif isinstance(source, str) and source.rpartition(":")[0].endswith(".py"):
         file, _, name = source.rpartition(":")
         source, task = _script_in(file, name), task or file

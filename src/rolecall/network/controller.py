@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from rolecall.network.brain import Brain
 from rolecall.network.network import Network
 from rolecall.settings import Settings, check_format
 
-FORMAT = 1
+FORMAT: Final = 1
 
 
 class _File(Settings):

@@ -22,7 +22,7 @@ from rolecall.world import (
 
 class EPuckTask(BaseTask):
     robots: GroupSizes = (4,)
-    steps: Steps
+    steps: Steps = 2000
     clearance: Clearance = 0.037
     noise: Noise = 0.05
     collisions: Collisions = "end"

@@ -48,7 +48,7 @@ Channels = Annotated[Whole, Field(ge=1, le=64, description="How many channels")]
 
 
 def _closer_than(group: Group, light: Point, distance: float) -> Lanes:
-    return group.count(lambda robot: robot.squared_distance(light) < parameter(distance**2))
+    return group.count(lambda robot: robot.squared_distance(light) < parameter(distance) ** 2)
 
 
 class Guarding(BaseTerm):
@@ -145,7 +145,7 @@ class OneAtEach(BaseTerm):
 
     def __call__(self, group: Group) -> Lanes:
         def guarded(light: Point) -> Lanes:
-            near = group.count(lambda robot: robot.squared_distance(light) <= parameter(self.near**2))
+            near = group.count(lambda robot: robot.squared_distance(light) <= parameter(self.near) ** 2)
             return (near == 1) & (_closer_than(group, light, self.clear) <= 1)
 
         return functools.reduce(operator.and_, map(guarded, self.lights))

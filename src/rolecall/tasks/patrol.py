@@ -21,7 +21,6 @@ from rolecall.world import (
     Obstacles,
     OwnSignal,
     Point,
-    Steps,
     Task,
     Weighted,
     Zone,
@@ -146,7 +145,6 @@ class Patrol(EPuckTask):
     """A square home opens on a corridor, whose light cannot be seen from home."""
 
     kind: ClassVar[str] = "patrol"
-    steps: Steps = 2000
     fitness: Literal["bf", "crf", "tcd"] = Field(default="tcd", description="The paper's Eq. 1, 4 or 6")
     hearing: bool = Field(default=True, description="Robots sense the loudest signal of the others")
     signal_range: Positive = Field(default=1.2, description="Of that sensor, m")

@@ -10,6 +10,7 @@ from rolecall.engine import layout
 from rolecall.engine.lanes import Lanes, parameter
 from rolecall.engine.maths import confine, fma
 from rolecall.engine.memory import load, store
+from rolecall.errors import RolecallError
 from rolecall.settings import Positive
 from rolecall.world.channels import ChannelNumber
 from rolecall.world.parts import BaseActuator
@@ -33,6 +34,12 @@ class Wheels(BaseActuator):
         return "left", "right"
 
     def act(self, robot: Robot, *outputs: Lanes) -> None:
+        stride = self.top_speed * self.step_time
+        if stride >= 2 * robot.task.radius and robot.task.collisions != "ignore":
+            raise RolecallError(
+                f"at {stride:g} m a step, a robot of radius {robot.task.radius:g} m could jump a wall "
+                "without touching it: lower the wheels' top_speed or step_time"
+            )
         left, right = (load(WHEEL_SPEEDS, robot.position, wheel) for wheel in range(2))
         robot.move((left + right) * parameter(self.step_time / 2))
         per_speed = self.step_time / self.axle
@@ -57,4 +64,4 @@ class Signal(BaseActuator):
         return task.channel(self.channel).signed
 
     def act(self, robot: Robot, *outputs: Lanes) -> None:
-        robot.emit(*robot.noisy(outputs, f"signal{self.channel}"), self.channel)
+        robot.emit(robot.noisy(outputs, f"signal{self.channel}")[0], self.channel)

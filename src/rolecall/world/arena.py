@@ -22,7 +22,7 @@ class Wall(Settings):
 
     @model_validator(mode="after")
     def _has_length(self) -> Self:
-        if np.array_equal(np.float32(self.start), np.float32(self.end)):
+        if np.array_equal(*np.array([self.start, self.end], np.float32)):
             raise ValueError("a wall's start and end should differ")
         return self
 

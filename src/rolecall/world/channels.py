@@ -76,7 +76,7 @@ def hear(listener: Robot, number: int, within: float | None) -> Collection[Messa
         signal, arrives = load(field, sender.position, index_parameter(channel.delay)), lanes(True)
         fixed = min(channel.range or math.inf, within if isinstance(within, int | float) else math.inf)
         if fixed < math.inf:
-            arrives &= listener.squared_distance(sender) <= parameter(fixed**2)
+            arrives &= listener.squared_distance(sender) <= parameter(fixed) ** 2
         if isinstance(within, Lanes):
             arrives &= listener.squared_distance(sender) <= within * within
         if channel.loss:

@@ -47,7 +47,7 @@ class Actuator(BaseActuator):
     signed: bool = Field(default=False, description="Its outputs run from -1, not 0, to 1")
 
     def outputs(self) -> list[str]:
-        _, *arguments = inspect.signature(self.function).parameters.values() or [None]
+        arguments = list(inspect.signature(self.function).parameters.values())[1:]
         return [x.name for x in arguments if x.default is x.empty and x.kind <= x.POSITIONAL_OR_KEYWORD]
 
     def is_signed(self, task: Task) -> bool:

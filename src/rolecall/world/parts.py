@@ -41,7 +41,7 @@ def name_of(part: object) -> str:
 
 
 def numbered(labels: Sequence[str]) -> list[str]:
-    """Distinct names. Equal labels count from 0 at their `{}`, or else the repeats get `_2`, `_3` and so on."""
+    """Distinct names. Equal labels count from 0 at their `{}`, or else the repeats get `_2`, `_3`..."""
     names: list[str] = []
     for label in labels:
         options = (

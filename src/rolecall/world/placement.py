@@ -9,7 +9,7 @@ from rolecall.engine.lanes import Lanes, floor, lanes, parameter, where
 from rolecall.engine.layout import STATUS, Field, Status
 from rolecall.engine.maths import cos, dot, sin
 from rolecall.engine.memory import load, store, table_row
-from rolecall.engine.noise import random_bits, set_counter, uniform
+from rolecall.engine.noise import draw, random_bits, set_counter, uniform
 from rolecall.errors import RolecallError
 from rolecall.world.channels import signal_field
 from rolecall.world.places import within
@@ -75,8 +75,7 @@ def _is_free(scene: Scene, x: Lanes, y: Lanes, placed: Index) -> Lanes:
         lambda wall, free: [free & (wall.squared_distance(x, y) >= parameter(margin**2))],
         free,
     )
-    (free,) = repeat(placed, clear_of_robot, free)
-    return free
+    return lanes(*repeat(placed, clear_of_robot, free))
 
 
 def scatter(scene: Scene) -> None:
@@ -90,7 +89,7 @@ def scatter(scene: Scene) -> None:
             store(item.field(), uniform(draws[axis], *span), row=axis)
 
     def place(robot: Index, fits: Lanes) -> list[Lanes]:
-        def draw(number: Index, found: Lanes, x: Lanes, y: Lanes) -> list[Lanes]:
+        def try_spot(number: Index, found: Lanes, x: Lanes, y: Lanes) -> list[Lanes]:
             draws = zip(random_bits("start", 2, robot, number), _room(scene.task), strict=True)
             new_x, new_y = (uniform(bits, *span) for bits, span in draws)
             return [
@@ -100,7 +99,9 @@ def scatter(scene: Scene) -> None:
             ]
 
         nowhere = lanes(0.0)
-        found, x, y = repeat(_TRIES, draw, ~fits, nowhere, nowhere, while_any=lambda _, found, *xy: ~found)
+        found, x, y = repeat(
+            _TRIES, try_spot, ~fits, nowhere, nowhere, while_any=lambda _, found, *xy: ~found
+        )
         Robot(scene, robot).place(x, y)
         return [fits & found]
 
@@ -115,7 +116,7 @@ def _fill(field: Field, value: Lanes, robot: Position) -> None:
 def _start_memory(field: Field, memory: Memory, robot: Position) -> None:
     def start(row: Index) -> None:
         if isinstance(memory.start, tuple):
-            value = uniform(*random_bits(f"start {field.name}", 1, robot, row), *memory.start)
+            value = draw(f"start {field.name}", memory.start, robot, row)
         else:
             value = parameter(memory.start)
         store(field, floor(value) if memory.whole else value, robot, row)
@@ -129,12 +130,12 @@ def begin(scene: Scene) -> None:
     task = scene.task
 
     def start(robot: Robot) -> None:
-        heading = uniform(*random_bits("heading", 1, robot.position), -math.pi, math.pi)
+        heading = draw("heading", (-math.pi, math.pi), robot.position)
         store(COS, cos(heading), robot.position)
         store(SIN, sin(heading), robot.position)
         for number, channel in enumerate(task.all_channels()):
             if channel.random_start:
-                signal = uniform(*random_bits(f"start signal {number}", 1, robot.position), *channel.limits)
+                signal = draw(f"start signal {number}", channel.limits, robot.position)
                 _fill(signal_field(task, number), signal, robot.position)
         for field, memory in scene.memories.items():
             if field.per_robot:

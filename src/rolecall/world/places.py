@@ -44,7 +44,7 @@ class Place(Part):
             )
         centre_x, centre_y = self.centre(scene)
         dx, dy = x - centre_x, y - centre_y
-        return dot(dx, dy, dx, dy) <= parameter(radius**2)
+        return dot(dx, dy, dx, dy) <= parameter(radius) ** 2
 
 
 class Box(Place):

@@ -9,7 +9,7 @@ from rolecall.engine.control import Index, Position, group_size, index, repeat
 from rolecall.engine.lanes import Lanes, Value, floats, int_parameter, parameter, where
 from rolecall.engine.layout import Field
 from rolecall.engine.maths import atan2, cos, cross, dot, fma, polynomial, sin, sqrt
-from rolecall.engine.memory import load, store
+from rolecall.engine.memory import load
 from rolecall.engine.noise import random_bits, uniform
 from rolecall.engine.target import current
 from rolecall.errors import RolecallError
@@ -70,7 +70,7 @@ class _Remembers:
 
     def __setitem__(self, key: MemoryKey, value: Value) -> None:
         field, robot, row = self._cell(key)
-        store(field, value, robot, row)
+        self.scene.write(field, value, robot, row)
 
     def random(self, use: str, low: Value = 0.0, high: Value = 1.0) -> Lanes:
         """A uniform number that is new in each step. Within a step, one use always gives the same."""
@@ -188,11 +188,11 @@ class Robot(_Remembers):
     def emit(self, value: Value, channel: int = 0) -> None:
         """Set its signal, within the channel's range. Others hear it from the next step on."""
         field = signal_field(self.task, channel)
-        store(field, self.task.channel(channel).confine(value), self.position)
+        self.scene.write(field, self.task.channel(channel).confine(value), self.position)
 
     def place(self, x: Value, y: Value) -> None:
-        store(X, x, self.position)
-        store(Y, y, self.position)
+        self.scene.write(X, x, self.position)
+        self.scene.write(Y, y, self.position)
 
     def ahead(self, distance: Value) -> tuple[Lanes, Lanes]:
         """The point that far along its heading."""
@@ -216,8 +216,8 @@ class Robot(_Remembers):
         old_cos, old_sin = self.facing
         new = cross(old_cos, old_sin, turn[1], turn[0]), dot(old_cos, old_sin, turn[1], turn[0])
         unit = where(angle == 0, 1.0, fma(dot(*new, *new), -0.5, 1.5))  # a Newton step against drift
-        store(COS, new[0] * unit, self.position)
-        store(SIN, new[1] * unit, self.position)
+        self.scene.write(COS, new[0] * unit, self.position)
+        self.scene.write(SIN, new[1] * unit, self.position)
 
 
 class Group(_Remembers, Collection[Robot]):

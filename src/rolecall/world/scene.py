@@ -6,8 +6,10 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from rolecall.engine.lanes import parameter
-from rolecall.engine.layout import Field, Kind
+from rolecall.engine.control import Position, when_any
+from rolecall.engine.lanes import Lanes, Value, parameter, to_int, where
+from rolecall.engine.layout import STATUS, Field, Kind
+from rolecall.engine.memory import load, store
 from rolecall.errors import RolecallError
 from rolecall.world.parts import Part, is_users, name_of
 
@@ -28,6 +30,27 @@ class Scene:
         self.parameters: dict[str, float] = {}  # those that the users' functions take
         self.called: list[str] = []  # the users' parts, each time that one runs
         self.fewest_robots = (1, "")
+        self._writing: Lanes | None = None  # the lanes that `only_where` lets change
+
+    def only_where(self, condition: Lanes, body: Callable[[], None]) -> None:
+        """Run a body for some trials. Their neighbours compute it too, but keep no write and no fault."""
+
+        def guarded() -> None:
+            status, self._writing = load(STATUS), condition
+            try:
+                body()
+            finally:
+                self._writing = None
+            store(STATUS, where(condition, load(STATUS), status))
+
+        when_any(condition, guarded)
+
+    def write(self, field: Field, value: Value, robot: Position = 0, row: Position | Lanes = 0) -> None:
+        """How parts change a trial's state."""
+        if self._writing is not None:
+            value = to_int(value) if field.kind == Kind.INT else value
+            value = where(self._writing, value, load(field, robot, row))
+        store(field, value, robot, row)
 
     def note(self, part: object) -> None:
         if is_users(part):
@@ -44,12 +67,13 @@ class Scene:
         except TypeError:
             wanted = ", ".join(type(argument).__name__.lower() for argument in arguments)
             raise RolecallError(
-                f"{name_of(function)}{signature} is called with ({wanted}): any other argument needs a default"
+                f"{name_of(function)}{signature} is called with ({wanted}): other arguments need defaults"
             ) from None
         named = {}
         for name, argument in signature.parameters.items():
             if name not in given and type(argument.default) in (int, float):
                 value = self.parameters[name] = self.task.parameters.get(name, argument.default)
                 # A whole number may count a Python loop, so it stays a plain number.
-                named[name] = parameter(value) if isinstance(argument.default, float) else value
+                whole = isinstance(argument.default, int) and value == int(value)
+                named[name] = int(value) if whole else parameter(value)
         return function(*arguments, **named)

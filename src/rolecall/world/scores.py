@@ -8,7 +8,6 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from rolecall.engine import layout
-from rolecall.engine.control import when_any
 from rolecall.engine.lanes import Lanes, floats, int_parameter, parameter, where
 from rolecall.engine.layout import STATUS, Status
 from rolecall.engine.maths import maximum
@@ -67,7 +66,7 @@ class Average(Tally):
 
         if self.last:
             counts &= group.step > int_parameter(group.task.steps - self.divisor(group.task.steps))
-            when_any(counts, add)
+            group.scene.only_where(counts, add)
         else:
             add()
 
@@ -79,9 +78,7 @@ class Final(Tally):
 
     def update(self, group: Group, total: layout.Field) -> None:
         finished = load(STATUS) == Status.FINISHED
-        when_any(
-            finished, lambda: store(total, where(finished, evaluate_term(self.term, group), load(total)))
-        )
+        group.scene.only_where(finished, lambda: group.scene.write(total, evaluate_term(self.term, group)))
 
 
 Score = Annotated[BaseScore, one_of(BaseScore, function=Average), WITH_KIND]

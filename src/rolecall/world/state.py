@@ -5,7 +5,7 @@ from typing import Annotated
 import pydantic
 
 from rolecall.engine.layout import Field, Kind
-from rolecall.settings import Real, Settings, Whole
+from rolecall.settings import BY_SHAPE, ONE, SEVERAL, Real, Settings, Whole
 
 # The heading is a unit vector, so that no step needs a sine.
 X, Y, COS, SIN = Field("x"), Field("y"), Field("cos"), Field("sin")
@@ -21,7 +21,7 @@ class Memory(Settings):
     """
 
     name: str
-    start: Real | tuple[Real, Real] = pydantic.Field(
+    start: Annotated[Annotated[Real, ONE] | Annotated[tuple[Real, Real], SEVERAL], BY_SHAPE] = pydantic.Field(
         default=0.0, description="A value, or a range to draw from"
     )
     size: Annotated[Whole, pydantic.Field(ge=1, le=10_000)] = 1

@@ -99,7 +99,7 @@ class Task(BaseTask):
     clearance: Clearance = 0.037
     noise: Noise = 0.05
     collisions: Collisions = "end"
-    parameters: dict[str, Whole | Real] = Field(
+    parameters: dict[str, Real] = Field(
         default_factory=dict, description="Values for the named parameters of your own functions"
     )
 
@@ -120,7 +120,7 @@ class Task(BaseTask):
         channels = self.all_channels()
         if not isinstance(number, int) or not 0 <= number < len(channels):
             raise RolecallError(
-                f"channel {number!r} is used, but the task has {len(channels)}, numbered from 0: set `channels`"
+                f"channel {number!r} is used, but the task has {len(channels)}, from 0: set `channels`"
             )
         return channels[number]
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rolecall.engine.lanes import Lanes, floats, parameter, where
 from rolecall.engine.maths import fma, hypot, maximum, minimum
-from rolecall.settings import Positive, Real, Whole
+from rolecall.settings import BY_SHAPE, ONE, SEVERAL, Positive, Real, Whole
 from rolecall.world.parts import BaseSensor
 from rolecall.world.places import Point
 from rolecall.world.robots import Robot, Target
@@ -18,8 +18,9 @@ MOST_SENSORS = 64
 
 Range = Annotated[Positive, Field(description="A reading falls from 1 at contact to 0 at this distance, m")]
 Bearings = Annotated[
-    Annotated[Whole, Field(ge=1, le=MOST_SENSORS)]
-    | Annotated[tuple[Real, ...], Field(min_length=1, max_length=MOST_SENSORS)],
+    Annotated[Whole, Field(ge=1, le=MOST_SENSORS), ONE]
+    | Annotated[tuple[Real, ...], Field(min_length=1, max_length=MOST_SENSORS), SEVERAL],
+    BY_SHAPE,
     Field(description="How many sensors, evenly spaced; or each one's bearing, in degrees counter-clockwise"),
 ]
 Opening = Annotated[Real, Field(gt=0, le=360, description="Full angle of each cone, degrees")]
