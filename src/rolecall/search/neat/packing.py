@@ -28,7 +28,7 @@ def pack(genomes: Genomes, inputs: int, signed_outputs: Flags, rules: Rules) -> 
         weight=np.empty(most_links, np.float32),
         delayed=np.empty(most_links, np.bool_),
     )
-    _pack(genomes, signed_outputs, rules, room, np.empty((4, genomes.lengths.max()), np.int64))
+    _pack(genomes, signed_outputs, rules, room, np.empty((6, 2 * genomes.lengths.max()), np.int64))
     nodes = room.node_start[-1]
     links = room.link_start[nodes]
     return room._replace(
@@ -41,71 +41,96 @@ def pack(genomes: Genomes, inputs: int, signed_outputs: Flags, rules: Rules) -> 
 @compiled
 def _pack(genomes: Genomes, signed_outputs: Flags, rules: Rules, room: Networks, scratch: Indices) -> None:
     # Within a genome, a node goes by the index of its gene.
-    origin, height, order, position = scratch[0], scratch[1], scratch[2], scratch[3]
-    inputs, first_hidden = room.inputs, room.inputs + room.outputs
+    origin, readers, height = scratch[0], scratch[1], scratch[2]
+    used, order, spare = scratch[3], scratch[4], scratch[5]
+    inputs, outputs = room.inputs, room.outputs
     for index in range(len(genomes.start) - 1):
         genome, first = genome_at(genomes, index), room.node_start[index]
-        count = _find_nodes(genome, inputs, first_hidden, order, origin, height)
-        _measure_heights(genome, inputs, order[:count], origin, height)
-        count = _sort_nodes(genome, first_hidden, order[:count], height)
-        _write_links(genome, order[:count], origin, position, rules, room, first)
+        count = _find_used(genome, inputs, outputs, used, origin, readers)
+        _measure_heights(genome, used[:count], origin, readers, height, spare)
+        _sort_nodes(genome, inputs + outputs, readers, height, order[:count], spare)
+        _write_links(genome, order[:count], origin, spare, rules, room, first)
         _write_nodes(genome, order[:count], signed_outputs, rules, room, first)
         room.node_start[index + 1] = first + count
 
 
 @helper
-def _find_nodes(
-    genome: Genes, inputs: int, first_hidden: int, nodes: Indices, origin: Indices, height: Indices
+def _find_used(
+    genome: Genes, inputs: int, outputs: int, used: Indices, origin: Indices, readers: Indices
 ) -> int:
-    """List and count the nodes, note where each link between two of them starts, and seed the heights."""
-    count = 0
-    for index in range(len(genome)):
-        gene = genome[index]
-        if gene.source == NODE:
-            nodes[count] = index
-            height[index] = 0 if gene.target < first_hidden else _UNUSED
-            count += 1
-        elif gene.source >= inputs:
-            origin[index] = locate(genome, innovation(gene.source, NODE))
-    return count
+    """List and count the nodes that can reach an output, walking back from the outputs.
 
-
-@helper
-def _measure_heights(genome: Genes, inputs: int, nodes: Indices, origin: Indices, height: Indices) -> None:
-    """Give each node that can reach an output the length of the longest undelayed path from it."""
-    settled = False
-    while not settled:
-        settled = True
-        for rank in range(len(nodes)):
-            node = nodes[rank]
-            # Links from other nodes are the last of a node's genes.
-            link = (nodes[rank + 1] if rank + 1 < len(nodes) else len(genome)) - 1
-            while height[node] != _UNUSED and genome[link].source >= inputs:
-                needed = 0 if genome[link].delayed else height[node] + 1
-                if genome[link].enabled and height[origin[link]] < needed:
-                    height[origin[link]] = needed
-                    settled = False
-                link -= 1
-
-
-@helper
-def _sort_nodes(genome: Genes, first_hidden: int, nodes: Indices, height: Indices) -> int:
-    """Move the used nodes to the front, highest first, then hidden before output, then by id. Count them.
-
-    Most new nodes split a link from an input, which changes no other height. So relatives agree on the order.
+    `origin` gets the node at which each link on the way starts, and `readers` how many undelayed ones
+    leave each node. All their other entries are unused.
     """
-    count = 0
-    for index in range(len(nodes)):
-        node, place = nodes[index], count
-        if height[node] == _UNUSED:
-            continue
-        height[node] = 2 * height[node] + (genome[node].target >= first_hidden)  # now the sort key
-        while place > 0 and height[nodes[place - 1]] < height[node]:
-            nodes[place] = nodes[place - 1]
-            place -= 1
-        nodes[place] = node
-        count += 1
+    for index in range(len(genome)):
+        origin[index] = readers[index] = _UNUSED
+    for output in range(outputs):
+        used[output] = locate(genome, innovation(inputs + output, NODE))
+        readers[used[output]] = 0
+    done, count = 0, outputs
+    while done < count:
+        for link in range(used[done] + 1, len(genome)):
+            gene = genome[link]
+            if gene.source == NODE:
+                break
+            if gene.source >= inputs and gene.enabled:
+                origin[link] = node = locate(genome, innovation(gene.source, NODE))
+                if readers[node] == _UNUSED:
+                    readers[node], used[count] = 0, node
+                    count += 1
+                readers[node] += not gene.delayed
+        done += 1
     return count
+
+
+@helper
+def _measure_heights(
+    genome: Genes, used: Indices, origin: Indices, readers: Indices, height: Indices, ready: Indices
+) -> None:
+    """Give each used node the length of the longest undelayed path from it, by Kahn's algorithm."""
+    waiting = 0
+    for index in range(len(used)):
+        height[used[index]] = 0
+        if readers[used[index]] == 0:
+            ready[waiting] = used[index]
+            waiting += 1
+    while waiting:
+        waiting -= 1
+        node = ready[waiting]
+        for link in range(node + 1, len(genome)):
+            if genome[link].source == NODE:
+                break
+            source = origin[link]
+            if source != _UNUSED and not genome[link].delayed:
+                height[source] = max(height[source], height[node] + 1)
+                readers[source] -= 1
+                if readers[source] == 0:
+                    ready[waiting] = source
+                    waiting += 1
+
+
+@helper
+def _sort_nodes(
+    genome: Genes, first_hidden: int, readers: Indices, height: Indices, order: Indices, end: Indices
+) -> None:
+    """Order the used nodes highest first, then hidden before output, then by id, with a counting sort.
+
+    Splitting a link from an input changes no other height, so relatives mostly agree on the order.
+    """
+    keys = 2 * len(order)
+    for key in range(keys):
+        end[key] = 0
+    for node in range(len(genome)):
+        if readers[node] != _UNUSED:
+            height[node] = 2 * height[node] + (genome[node].target >= first_hidden)  # now the sort key
+            end[height[node]] += 1
+    for key in range(keys - 2, -1, -1):
+        end[key] += end[key + 1]
+    for node in range(len(genome) - 1, -1, -1):
+        if readers[node] != _UNUSED:
+            end[height[node]] -= 1
+            order[end[height[node]]] = node
 
 
 @helper
