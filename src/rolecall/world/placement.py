@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rolecall.engine.control import Index, Position, group_size, index_parameter, repeat
-from rolecall.engine.lanes import Lanes, floor, lanes, parameter, where
+from rolecall.engine.lanes import Lanes, floor, int_parameter, lanes, parameter, where
 from rolecall.engine.layout import STATUS, Field, Status
 from rolecall.engine.maths import cos, dot, sin
 from rolecall.engine.memory import load, store, table_row
@@ -117,9 +117,10 @@ def _start_memory(field: Field, memory: Memory, robot: Position) -> None:
     def start(row: Index) -> None:
         if isinstance(memory.start, tuple):
             value = draw(f"start {field.name}", memory.start, robot, row)
+            value = floor(value) if memory.whole else value
         else:
-            value = parameter(memory.start)
-        store(field, floor(value) if memory.whole else value, robot, row)
+            value = int_parameter(math.floor(memory.start)) if memory.whole else parameter(memory.start)
+        store(field, value, robot, row)
 
     if memory.start:
         repeat(index_parameter(field.size), start)
