@@ -4,6 +4,7 @@ from .errors import RolecallError
 from .experiment.run import Run
 from .experiment.settings import Experiment, SearchSettings
 from .network import Brain, Controller
+from .report.replay import Replay, watch
 from .search import Neat, NeatSettings
 from .tasks import Forage, Lights, Patrol
 from .world import (
@@ -115,6 +116,7 @@ __all__ = [
     "Quadrants",
     "RangeAndBearing",
     "Recall",
+    "Replay",
     "Robot",
     "RolecallError",
     "Run",
@@ -153,5 +155,6 @@ __all__ = [
     "sqrt",
     "tanh",
     "to_int",
+    "watch",
     "where",
 ]

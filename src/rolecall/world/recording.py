@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rolecall.engine.layout import Field, Status
 from rolecall.engine.packed import Networks
 from rolecall.world.channels import signal_field
+from rolecall.world.program import Program
 from rolecall.world.scene import STEPS_DONE
 from rolecall.world.simulation import Simulation
 from rolecall.world.state import COS, HAS_COLLIDED, SIN, X, Y
@@ -23,34 +24,51 @@ class Recording:
     signals: NDArray[np.float32]  # a last axis of channels
     readings: NDArray[np.float32]  # what was sensed during the step, in input order
     outputs: NDArray[np.float32]
+    memories: dict[str, NDArray[np.float32 | np.int32]]
     items: dict[str, NDArray[np.float32]]  # (trial, x and y)
     steps: NDArray[np.int32]  # how many each trial ran
     collided: NDArray[np.bool_]
     success: NDArray[np.float64]
 
 
+def single_memories(program: Program) -> dict[str, Field]:
+    """The robots' memories that hold one number. Tables are too large to write down in every step."""
+    memories = program.scene.memories.items()
+    return {memory.name: field for field, memory in memories if field.per_robot and field.size == 1}
+
+
 def record(
     simulation: Simulation, networks: Networks | None, keys: NDArray[np.int32], robots: int
 ) -> Recording:
     task, program = simulation.task, simulation.program_for(robots)
+    layout, memories = program.layout, single_memories(program)
     states = simulation.start(keys, robots, keep_scratch=True)
-    frames = [states.robot.copy()]
+    groups = [
+        [layout.row(field) for field in (X, Y, COS, SIN)],
+        [layout.row(signal_field(task, k)) for k in range(len(task.all_channels()))],
+        layout.input_rows,
+        layout.output_rows,
+        [layout.row(field) for field in memories.values()],
+    ]
+    columns = np.argsort(states.robot_rows)[[row for group in groups for row in group]]
+    frames = [states.robot[..., columns]]
     while (states.status == Status.RUNNING).any():
         simulation.advance(states, networks, 1)
-        frames.append(states.robot.copy())
-    values, column_of = np.stack(frames).view(np.float32), np.argsort(states.robot_rows)
-
-    def rows(*fields: Field) -> NDArray[np.float32]:
-        return values[..., column_of[[program.layout.row(field) for field in fields]]]
-
-    x, y, cos, sin = np.moveaxis(rows(X, Y, COS, SIN), -1, 0)
+        frames.append(states.robot[..., columns])
+    ends = np.cumsum([len(group) for group in groups[:-1]])
+    pose, signals, readings, outputs, remembered = np.split(np.stack(frames).view(np.float32), ends, axis=-1)
+    x, y, cos, sin = np.moveaxis(pose, -1, 0)
     return Recording(
         x,
         y,
         np.arctan2(sin, cos),
-        rows(*(signal_field(task, k) for k in range(len(task.all_channels())))),
-        values[..., column_of[program.layout.input_rows]],
-        values[..., column_of[program.layout.output_rows]],
+        signals,
+        readings,
+        outputs,
+        {
+            name: remembered[..., k].view(states[field].dtype)
+            for k, (name, field) in enumerate(memories.items())
+        },
         {name: states[item.field()].copy() for name, item in program.scene.items.items()},
         states[STEPS_DONE][:, 0].copy(),
         states[HAS_COLLIDED][:, 0] > 0,

@@ -1,0 +1,105 @@
+"""Recorded trials, each cut to its own length, as pages, pictures and tables take them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rolecall.experiment.subjects import Subject
+from rolecall.report.scenery import Landmark, landmarks_of, roles_at
+from rolecall.report.wiring import Wiring
+from rolecall.world import Task
+from rolecall.world.recording import Recording, record
+from rolecall.world.trials import trials_for_each
+
+Bounds = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One trial. Every array is (step, robot), and step 0 is the start."""
+
+    task: Task
+    trial: int
+    outcome: str
+    landmarks: list[Landmark]
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    heading: NDArray[np.float32]
+    roles: NDArray[np.int16]  # the landmark that the robot is at, or -1
+    series: dict[str, NDArray[Any]]  # signal.K, reading.NAME, output.NAME, memory.NAME and hidden.LABEL
+
+    @property
+    def steps(self) -> int:
+        return len(self.x) - 1
+
+    @property
+    def robots(self) -> int:
+        return int(self.x.shape[1])
+
+    def bounds(self, until: int) -> Bounds:
+        """What holds the walls, the landmarks, and the robots' bodies up to a step."""
+        body, start = self.task.radius, self.task.start
+        corners = [*self.task.arena.segments().reshape(-1, 2), *zip(start.x, start.y, strict=True)]
+        for side, extreme in ((-1, np.min), (1, np.max)):
+            corners += [(at.x + side * at.half_width, at.y + side * at.half_height) for at in self.landmarks]
+            corners.append([float(extreme(axis[: until + 1])) + side * body for axis in (self.x, self.y)])
+        (left, bottom), (right, top) = np.min(corners, axis=0).tolist(), np.max(corners, axis=0).tolist()
+        return left, right, bottom, top
+
+
+def _outcome(task: Task, recording: Recording, trial: int) -> str:
+    text, steps = f"score {recording.success[trial]:.2f}", recording.steps[trial]
+    if recording.collided[trial]:
+        return (
+            f"{text}, collision in step {steps}" if task.collisions == "end" else f"{text}, with collisions"
+        )
+    return f"{text}, ended in step {steps}" if steps < task.steps else text
+
+
+def _named(kind: str, names: Iterable[object], values: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
+    return {f"{kind}.{name}": values[..., k] for k, name in enumerate(names)}
+
+
+def film(
+    subject: Subject, robots: int, *, trials: int, seed: int, wiring: Wiring | None = None
+) -> list[Clip]:
+    """The first test trials of a group size. With the network's `wiring`, its hidden nodes are included."""
+    task, program = subject.simulation.task, subject.simulation.program_for(robots)
+    keys = trials_for_each(trials, [robots], seed=seed, purpose="test").keys
+    recording = record(subject.simulation, subject.networks, keys, robots)
+    hidden = wiring.hidden_values(recording.readings) if wiring else {}
+    for values in (recording.readings, recording.outputs, *hidden.values()):
+        values[0] = np.nan  # nothing has been sensed or decided before the first step
+    series = {
+        **_named("signal", range(len(task.all_channels())), recording.signals),
+        **_named("reading", program.inputs, recording.readings),
+        **_named("output", program.outputs, recording.outputs),
+        **{f"memory.{name}": values for name, values in recording.memories.items()},
+        **{f"hidden.{label}": values for label, values in hidden.items()},
+    }
+
+    def cut(trial: int) -> Clip:
+        part = slice(recording.steps[trial] + 1), trial
+        x, y = recording.x[part], recording.y[part]
+        items = {name: centres[trial] for name, centres in recording.items.items()}
+        landmarks = landmarks_of(program, subject.task, items)
+        return Clip(
+            task,
+            trial,
+            _outcome(task, recording, trial),
+            landmarks,
+            x,
+            y,
+            recording.heading[part],
+            roles_at(landmarks, x, y),
+            {name: values[part] for name, values in series.items()},
+        )
+
+    return [cut(trial) for trial in range(trials)]

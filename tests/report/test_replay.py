@@ -1,0 +1,182 @@
+"""What `watch` records, writes and refuses."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from PIL import Image
+from typer.testing import CliRunner
+
+import rolecall as rc
+from rolecall.cli import app
+from rolecall.network.network import Link, Network, Node
+from rolecall.report.colours import SIGNAL_RAMP
+
+
+def grid(table, column):
+    return table.pivot(index="step", columns="robot", values=column).to_numpy()
+
+
+def test_trials_are_the_first_that_evaluate_runs(replay, controller):
+    steps = replay.to_dataframe().query("step > 0")
+    scores = steps.assign(west=steps.x.between(0, 0.5) & steps.y.between(0, 1)).groupby("robots").west.mean()
+    expected = rc.evaluate(controller, robots=[3, 5], trials=2, seed=1).score
+    np.testing.assert_allclose(scores, expected, atol=1e-5)
+    assert not np.allclose(scores, rc.evaluate(controller, robots=[3, 5], trials=2, seed=0).score)
+
+
+def test_table_has_a_row_for_each_robot_in_each_step(replay):
+    table = replay.to_dataframe()
+    assert table.groupby(["robots", "trial"]).size().to_dict() == {
+        (robots, trial): robots * 81 for robots in (3, 5) for trial in (0, 1)
+    }
+    assert table.query("step == 0")["reading.own0"].isna().all()
+    assert table.query("step > 0").drop(columns="role").notna().all(axis=None)
+
+
+def test_hidden_values_follow_the_network_and_its_memory(replay):
+    table = replay.to_dataframe().query("robots == 5 and trial == 1 and step > 0")
+    value, expected = np.zeros(5), []
+    for ahead, left in zip(grid(table, "reading.light0.0"), grid(table, "reading.light0.1"), strict=True):
+        value = np.tanh(0.1 + 1.5 * ahead - 2 * left + 0.5 * value)
+        expected.append(value)
+    np.testing.assert_allclose(grid(table, "hidden.7"), expected, atol=1e-4)
+    assert [name for name in table if name.startswith("hidden.")] == ["hidden.7"]
+
+
+def test_role_is_the_smallest_place_that_holds_a_robot(replay):
+    table = replay.to_dataframe()
+    at_light = np.hypot(table.x - 0.3, table.y - 0.5) <= 4 * 0.037
+    in_box = table.x.between(0, 0.5) & table.y.between(0, 1)
+    expected = np.select([at_light, in_box], ["light", "box"], "none")
+    assert set(expected) == {"light", "box", "none"}
+    assert table.role.astype(object).fillna("none").tolist() == expected.tolist()
+
+
+def test_a_forager_is_at_the_food_exactly_when_the_task_says_so():
+    def circle(senses):
+        return {"translate": 1.0, "rotate": senses["stall"] + 0.1}
+
+    replay = rc.watch(circle, task="forage-silent", trials=4, settings={"task.steps": 200})
+    table = replay.to_dataframe().query("step > 0")
+    assert 0 < table["memory.food_reached"].mean() < 1
+    assert ((table.role == "food") == (table["memory.food_reached"] == 1)).all()
+
+
+def test_each_trial_stops_at_its_own_collision(task):
+    ending = task.replace(collisions="end", steps=200)
+    replay = rc.watch(lambda senses: [1.0, 1.0, 0.0], task=ending, robots=1, trials=3)
+    last = replay.to_dataframe().groupby("trial").last()
+    gap = np.minimum(last[["x", "y"]], 1 - last[["x", "y"]]).min(axis=1)
+    assert gap.between(0.037 - 0.011, 0.037).all()
+    assert last.step.nunique() == 3
+    for step in last.step:
+        assert f"collision in step {step}" in replay.to_html()
+
+
+def test_nothing_is_written_without_out(controller, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert '1 trial of 3 robots. To see it, call .save("replay.html")' in repr(rc.watch(controller))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_page_too_large_for_a_notebook_says_how_to_save_it(replay, monkeypatch):
+    monkeypatch.setattr("rolecall.report.replay.MOST_INLINE_BYTES", 1000)
+    assert "<iframe" not in replay._repr_html_()
+    assert ".save(" in replay._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"out": "film.mp4"}, "should end in .html or .gif"),
+        ({"out": "folder.html"}, "is a folder"),
+        ({"out": "file/page.html"}, "is a file, not a folder"),
+        ({"out": 3}, "expected the name of a file"),
+        ({"out": "many.gif", "trials": 10}, "at most 9 trials"),
+        ({"trials": 100_000}, "at most 200 trials"),
+        ({"robots": 10, "settings": {"task.steps": 1_000_000}}, "the limit is 40,000,000"),
+        ({"robots": [3, 900]}, "900"),
+        ({"robots": 0}, "robots"),
+        ({"trials": 0}, "trials"),
+        ({"device": "gpu"}, "unknown device"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_recorded(
+    controller, options, message, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "folder.html").mkdir()
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("rolecall.report.clips.record", lambda *_: pytest.fail("it began to record"))
+    with pytest.raises(rc.RolecallError, match=message):
+        rc.watch(controller, **options)
+
+
+def test_a_long_trial_of_a_busy_network_fits_in_two_megabytes():
+    settings = {"task.collisions": "ignore"}
+    table = rc.watch("idle", task="patrol-tcd-4", settings={"task.steps": 1}).to_dataframe()
+    inputs = tuple(name.removeprefix("reading.") for name in table if name.startswith("reading."))
+    chance = np.random.default_rng(0)
+
+    def node(label, activation, sources):
+        return Node(label, activation, links=tuple(Link(k, chance.normal()) for k in sources))
+
+    hidden = [node(3 + k, "tanh", range(18)) for k in range(60)]
+    outputs = [node(k, "logistic", range(18, 78)) for k in range(3)]
+    network = Network(inputs, ("left", "right", "signal0"), (*hidden, *outputs))
+    replay = rc.watch(rc.Controller(network, {"kind": "patrol"}), robots=10, settings=settings)
+    assert len(replay.to_dataframe()) == 10 * 2001
+    assert len(replay.to_html().encode()) < 2_000_000
+
+
+def test_gif_shows_each_robot_where_it_ended_in_its_signals_colour(task, tmp_path):
+    def call_from_the_west(senses):
+        return [0.7, 0.6, senses["ground0"]]
+
+    replay = rc.watch(call_from_the_west, task=task.replace(noise=0), robots=4, out=tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert (gif.n_frames, gif.info["loop"]) == (81, 0)
+        gif.seek(80)
+        pixels = np.asarray(gif.convert("RGB"), int)
+    dark = pixels.max(axis=2) < 90
+    (left, *_, right), (top, *_, bottom) = (np.flatnonzero(dark.mean(axis=k) > 0.6) for k in (0, 1))
+    last = replay.to_dataframe().query("step == 80")
+    assert set(last["signal.0"]) == {0, 1}
+    for x, y, signal in last[["x", "y", "signal.0"]].to_numpy():
+        found = pixels[round(bottom + y * (top - bottom)), round(left + x * (right - left))]
+        np.testing.assert_allclose(found, np.multiply(to_rgb(SIGNAL_RAMP[-int(signal)]), 255), atol=12)
+
+
+def test_gif_of_several_trials_is_larger_than_one(replay, controller, tmp_path):
+    replay.save(tmp_path / "four.GIF")
+    rc.watch(controller, settings={"task.steps": 1}, out=tmp_path / "one.gif")
+    with Image.open(tmp_path / "four.GIF") as four, Image.open(tmp_path / "one.gif") as one:
+        assert four.width > one.width
+        assert (four.n_frames, one.n_frames) == (81, 2)
+
+
+def test_command_writes_what_the_function_does(tmp_path):
+    out = tmp_path / "new" / "page.html"
+    options = ["--task", "patrol-tcd-4", "--robots", "2,3", "--trials", "2", "--seed", "5"]
+    result = CliRunner().invoke(
+        app, ["watch", "random", *options, "--set", "task.steps=9", "--out", str(out)]
+    )
+    assert result.exit_code == 0, result.output
+    same = rc.watch(
+        "random", task="patrol-tcd-4", robots=[2, 3], trials=2, seed=5, settings={"task.steps": 9}
+    )
+    assert out.read_bytes() == same.to_html().encode()
+
+
+def test_command_refuses_a_script_without_a_task(tmp_path):
+    result = CliRunner().invoke(app, ["watch", "idle", "--out", str(tmp_path / "page.html")])
+    assert result.exit_code == 2
+    assert "needs a task" in result.output
+
+
+def test_a_page_needs_neither_matplotlib_nor_pandas():
+    code = "import sys, rolecall; rolecall.watch; print({'matplotlib', 'pandas'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
