@@ -51,7 +51,6 @@ def test_integers_wrap_and_shift_as_32_bits():
     equal(compute(lambda n: ~n + abs(n) * -n, M[:30]), ~M[:30] + abs(M[:30]) * -M[:30])
 
 
-@pytest.mark.xfail(strict=True, reason="// and % pass through float32, which is exact only to 2**24")
 @pytest.mark.parametrize("operation", [operator.floordiv, operator.mod])
 def test_large_integers_divide_exactly(operation):
     large = np.array([2**24 + 1, 123_456_789, 2**31 - 1, -(2**31) + 1])
@@ -64,7 +63,6 @@ def test_floor_division_and_remainder_of_floats_take_the_divisors_sign():
     equal(compute(operator.mod, a, b), a % b)
 
 
-@pytest.mark.xfail(strict=True, reason="the quotient can round up to the next whole number")
 def test_a_remainder_is_never_negative_for_a_positive_divisor():
     just_below_multiples = np.nextafter(np.float32(0.1) * np.arange(1, 200, dtype=np.float32), 0)
     assert compute(lambda x: x % 0.1, just_below_multiples).min() >= 0
@@ -82,7 +80,6 @@ def test_other_powers_take_a_base_from_0_up(power):
     np.testing.assert_allclose(compute(power, x), power(x), rtol=2e-6)
 
 
-@pytest.mark.xfail(strict=True, reason="a lane exponent goes through the base's logarithm")
 def test_a_negative_base_takes_a_whole_lane_exponent():
     assert_close(compute(lambda n: (-1) ** n, [0, 1, 2, 3]), [1, -1, 1, -1])
 

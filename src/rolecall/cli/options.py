@@ -43,6 +43,9 @@ def _value(key: str, text: str) -> Any:
     """A TOML value. A list needs no brackets, and a word no quotes."""
     if key == "task.robots" and not text.startswith("["):
         return group_sizes(text)
+    with contextlib.suppress(ValueError):  # TOML would refuse a number written as .5
+        numbers = [int(x) if x.strip().lstrip("+-").isdecimal() else float(x) for x in text.split(",")]
+        return numbers if len(numbers) > 1 else numbers[0]
     for form in (text, f"[{text}]") if text else ():
         with contextlib.suppress(tomllib.TOMLDecodeError, RecursionError):
             return tomllib.loads(f"value = {form}")["value"]

@@ -79,3 +79,9 @@ def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls. It is cached as part of its callers."""
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**options)(function))
+
+
+def leaf(function: Function) -> Function:
+    """A helper that allocates nothing, and so need not count references to the arrays that it is given."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(**options, forceinline=True)(function))

@@ -10,6 +10,9 @@ from rolecall.engine.layout import Kind
 from rolecall.engine.target import Raw, current
 from rolecall.errors import RolecallError
 
+_WORD = 32
+_FEW = 12  # up to this count, some lane needs nearly every turn
+
 
 def raw_index(position: Position) -> Raw:
     return position.raw if isinstance(position, Index) else current().constant(Kind.INDEX, position)
@@ -30,8 +33,9 @@ class Index:
     __add__ = __radd__ = _operator("add")
     __sub__ = _operator("subtract")
     __mul__ = __rmul__ = _operator("multiply")
+    __floordiv__ = _operator("divide")  # of two that are not negative
     __and__ = _operator("and")
-    __rshift__ = _operator("shift_right")
+    __lshift__ = _operator("shift_left")
     __lt__ = _operator("less")
     __le__ = _operator("less_equal")
     equals = _operator("equal")
@@ -55,6 +59,16 @@ def group_size() -> Index:
     return Index(current().robots())
 
 
+def any_lane(condition: Lanes) -> Index:
+    """A look across lanes may decide what work is skipped, but never a result."""
+    return Index(current().apply("any", Kind.INDEX, mask(condition).raw))
+
+
+def most(counts: Lanes) -> Index:
+    """The turns that the busiest lane needs. A loop whose length is known early ends without a stall."""
+    return Index(current().apply("most", Kind.INDEX, counts.raw))
+
+
 def _raw_like(value: Any, model: Lanes | Index) -> Raw:
     if isinstance(model, Index):
         return raw_index(value)
@@ -70,12 +84,12 @@ def repeat(
     count: Position,
     body: Callable[..., Sequence[Any] | None],
     *carried: Lanes | Index,
-    while_any: Callable[..., Lanes] | None = None,
+    while_any: Callable[..., Any] | None = None,
 ) -> tuple[Any, ...]:
     """Call `body(k, *carried)` for each k below `count`, each call returning the next one's `carried`.
 
-    The loop also stops once `while_any(k, *carried)` holds in no lane. That is the only look across lanes,
-    so the body must leave unchanged each lane in which it does not hold.
+    The loop also stops once `while_any(k, *carried)` holds in no lane, so the body must leave unchanged
+    each lane in which it does not hold.
     """
 
     def wrapped(values: Sequence[Raw]) -> tuple[Lanes | Index, ...]:
@@ -92,7 +106,12 @@ def repeat(
             )
         return [_raw_like(*pair) for pair in zip(results, carried, strict=True)]
 
-    condition = while_any and (lambda counter, values: mask(while_any(Index(counter), *wrapped(values))).raw)
+    def goes_on(counter: Raw, values: Sequence[Raw]) -> Raw:
+        assert while_any
+        condition = while_any(Index(counter), *wrapped(values))
+        return (any_lane(condition) if isinstance(condition, Lanes) else condition).raw
+
+    condition = goes_on if while_any else None
     return wrapped(current().loop(raw_index(count), [value.raw for value in carried], turn, condition))
 
 
@@ -100,6 +119,33 @@ def when(condition: Index, body: Callable[[], None]) -> None:
     repeat(condition, lambda _: body())
 
 
-def when_any(condition: Lanes, body: Callable[[], None]) -> None:
-    """Skip work that no lane needs. The body must leave the other lanes unchanged."""
-    repeat(1, lambda _: body(), while_any=lambda _: condition)
+def repeat_where_any(
+    count: Index,
+    needed: Callable[[Index], Lanes],
+    body: Callable[..., Sequence[Any]],
+    *carried: Lanes,
+    leave_out: Position,
+) -> tuple[Any, ...]:
+    """As `repeat`, but skip each k that no lane needs. The body must leave the other lanes unchanged.
+
+    The needed ones are marked in a word of bits first, because a branch for each would often be mispredicted.
+    """
+
+    def run_word(word: Index, *values: Lanes) -> Sequence[Any]:
+        first = word * _WORD
+        size = count - first
+        size = size - (size - _WORD) * (index(_WORD) < size)
+        everything = (index(1) << size) - 1
+
+        def unmark(k: Index, bits: Index) -> list[Index]:
+            return [bits - (any_lane(needed(first + k)).equals(0) << k)]
+
+        def visit(_: Index, bits: Index, *values: Lanes) -> list[Any]:
+            lowest = Index(current().apply("lowest_bit", Kind.INDEX, bits.raw))
+            return [bits & (bits - 1), *body(first + lowest, *values)]
+
+        (bits,) = repeat(size * (index(_FEW) < count), unmark, everything)
+        left_out = (index(leave_out) // _WORD).equals(word) << (index(leave_out) & (_WORD - 1))
+        return repeat(size, visit, bits - (bits & left_out), *values, while_any=lambda _, bits, *x: bits)[1:]
+
+    return repeat((count + (_WORD - 1)) // _WORD, run_word, *carried)

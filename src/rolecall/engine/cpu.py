@@ -4,6 +4,7 @@ Trials advance in rounds. Between rounds the living ones are packed into full ve
 """
 
 import functools
+import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,17 +14,19 @@ from numpy.typing import NDArray
 
 from rolecall.engine.cache import compiled
 from rolecall.engine.layout import Status
-from rolecall.engine.native import WIDTH, address_of, call, take_ticket
+from rolecall.engine.native import address_of, call, nonzero_lanes, take_ticket
 from rolecall.engine.packed import Networks
+from rolecall.engine.rows import WIDTH, Ints
 from rolecall.engine.states import States
 from rolecall.engine.trace import Phase
-from rolecall.engine.union import ABSENT, Ints
 from rolecall.engine.vector import NO_NETWORKS, Pool, Vector, fill, new_vector, pool_of, save
 from rolecall.errors import RolecallError
 
 MOST_WORKERS = 1024
-_FIRST_ROUND, _LONGEST_ROUND = 32, 1024  # steps
-_ENDED_PER_ROUND = 0.08  # balances idle lanes against the cost of packing
+_LONGEST_ROUND = 2000  # steps; Ctrl-C waits for a round
+_FIRST_HAZARD = 0.005  # share of the trials that end in a step, until it has been seen
+# In steps of one vector: packing it, and starting a round from Python.
+_PACKING, _LAUNCH = 6, 100
 
 
 @compiled
@@ -36,7 +39,7 @@ def _run_round(
     pool: Pool,
     networks: Networks,
 ) -> None:
-    robots, status, trials = pool.robot.shape[1], vector.trial[0], vector.trials
+    robots = pool.robot.shape[1]
     trial, robot = np.int64(vector.trial.ctypes.data), np.int64(vector.robot.ctypes.data)
     wiring, weights = np.int64(vector.wiring.ctypes.data), np.int64(vector.weights.ctypes.data)
     while True:
@@ -44,14 +47,12 @@ def _run_round(
         if first >= len(living):
             return
         stride = fill(vector, living[first : first + WIDTH], pool, networks)
+        ended = 0
         for step in range(steps):
             for k in range(len(phases)):
-                call(phases[k, 0], (phases[k, 1], trial, robot, wiring, weights, robots, stride))
-            ended = False
-            for lane in range(WIDTH):
-                ended |= (status[lane] != 0) & (trials[lane] != ABSENT)
-            last = step == steps - 1
-            if (ended or last) and not save(vector, stride, pool, last):
+                call(phases[k, 0], (phases[k, 1], trial, robot, wiring, weights, robots, stride * WIDTH))
+            before, ended, last = ended, nonzero_lanes(trial), step == steps - 1  # row 0 is the status
+            if (ended != before or last) and not save(vector, stride, pool, last):
                 break
 
 
@@ -77,9 +78,12 @@ class Cpu:
         pool = pool_of(states, networks)
         living = np.flatnonzero(states.status == Status.RUNNING).astype(np.int32)
         vectors = [new_vector(states, networks, WIDTH) for _ in range(self._workers_for(living))]
-        length = _FIRST_ROUND
+        hazard = _FIRST_HAZARD
         while steps > 0 and len(living):
-            length = min(length, steps)
+            # Lanes idle for length * hazard / 2 of a round, and its overhead takes overhead / length of it.
+            overhead = _PACKING + _LAUNCH * self._workers_for(living) * WIDTH / len(living)
+            length = min(round(math.sqrt(2 * overhead / hazard)), _LONGEST_ROUND)
+            length = length if steps > 1.5 * length else steps
             run = functools.partial(_run_round, np.zeros(1, np.int64), living, length, table)
             helpers = [
                 _threads(self.workers - 1, os.getpid()).submit(run, vector, pool, networks)
@@ -92,8 +96,7 @@ class Cpu:
                     helper.result()
             steps -= length
             before, living = len(living), living[states.status[living] == Status.RUNNING]
-            ended = max(1 - len(living) / before, _ENDED_PER_ROUND / 4)
-            length = min(max(int(length * _ENDED_PER_ROUND / ended), _FIRST_ROUND), _LONGEST_ROUND)
+            hazard = (before - len(living) + 0.1) / (before * length)
         states.raise_fault()
 
     def _workers_for(self, living: Ints) -> int:

@@ -31,7 +31,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
-    "divide": operator.truediv,
+    "divide": lambda a, b: a // b if isinstance(a, int) else (a / b).astype(a.dtype),
+    "negate": operator.neg,
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,
@@ -42,6 +43,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "equal": operator.eq,
     "not_equal": operator.ne,
     "less_unsigned": lambda a, b: a.view(np.uint32) < b.view(np.uint32),
+    "any": lambda a: bool(a.any()),
+    "most": lambda a: int(a.max()),
+    "lowest_bit": lambda a: (a & -a).bit_length() - 1,
     "select": np.where,
     "fma": _fma,
     "sqrt": np.sqrt,
@@ -97,11 +101,9 @@ class _Arrays(Target):
     def look_up(self, table: NDArray[np.float32], row: Raw, *, each_lane: bool) -> Sequence[Raw]:
         return list(table[np.broadcast_to(row, self._lanes.shape)].T.copy())
 
-    def loop(
-        self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None
-    ) -> Sequence[Raw]:
+    def loop(self, count: Raw, carried: Sequence[Raw], body: Body, while_: Condition | None) -> Sequence[Raw]:
         for counter in range(count):
-            if while_any and not while_any(counter, carried).any():
+            if while_ and not while_(counter, carried):
                 break
             carried = body(counter, carried)
         return carried

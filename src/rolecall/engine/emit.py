@@ -14,11 +14,18 @@ from rolecall.engine.trace import Instruction
 
 BIT, I32, I64, F32 = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType()
 
-_FLOAT_OPERATIONS = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
+_FLOAT_OPERATIONS = {
+    "add": "fadd",
+    "subtract": "fsub",
+    "multiply": "fmul",
+    "divide": "fdiv",
+    "negate": "fneg",
+}
 _INT_OPERATIONS = {
     "add": "add",
     "subtract": "sub",
     "multiply": "mul",
+    "divide": "sdiv",
     "and": "and_",
     "or": "or_",
     "xor": "xor",
@@ -47,7 +54,7 @@ class Arguments(NamedTuple):
     wiring: Any
     weights: Any
     robots: Any
-    stride: Any  # rows from one robot to the next
+    stride: Any  # words from one robot to the next
 
 
 class _Loop(NamedTuple):
@@ -60,8 +67,11 @@ class Emitter:
     def __init__(self, builder: Any, width: int, arguments: Sequence[Any]) -> None:
         self.builder = builder
         self.width = width
-        self.arguments = Arguments(*arguments)
+        self.arguments = Arguments(
+            *(builder.inttoptr(x, I32.as_pointer()) for x in arguments[:5]), *arguments[5:]
+        )
         self.loops: list[_Loop] = []
+        self.storing: set[Any] = set()  # the loops that write memory
         self.first_rows: dict[int, Any] = {}
 
     def emit(self, tape: Sequence[Instruction]) -> None:
@@ -102,6 +112,14 @@ class Emitter:
     def _index_to_int(self, kind: Kind, detail: None, index: Any) -> Any:
         return self._broadcast(self.builder.trunc(index, I32))
 
+    def _most(self, kind: Kind, detail: None, counts: Any) -> Any:
+        name, signature = f"llvm.vector.reduce.smax.v{self.width}i32", ir.FunctionType(I32, [counts.type])
+        most = self.builder.call(self.builder.module.declare_intrinsic(name, fnty=signature), [counts])
+        return self.builder.sext(most, I64)
+
+    def _lowest_bit(self, kind: Kind, detail: None, index: Any) -> Any:
+        return self.builder.cttz(index, BIT(1))
+
     def _robots(self, kind: Kind, detail: None) -> Any:
         return self.arguments.robots
 
@@ -124,8 +142,7 @@ class Emitter:
         return self._type(kind)([number] * self.width)
 
     def _pointer(self, address: Any, words: Any, to: Any) -> Any:
-        first = self.builder.inttoptr(address, I32.as_pointer())
-        return self.builder.bitcast(self.builder.gep(first, [words], inbounds=True), to.as_pointer())
+        return self.builder.bitcast(self.builder.gep(address, [words], inbounds=True), to.as_pointer())
 
     def _read(self, address: Any, words: Any, kind: Any) -> Any:
         return self.builder.load(self._pointer(address, words, kind), align=4)
@@ -143,12 +160,14 @@ class Emitter:
     # Memory
 
     def _row_address(self, slot: int | None, per_robot: bool, robot: Any) -> Any:
-        builder = self.builder
-        row = I64(0) if slot is None else self.first_rows[slot]
-        if per_robot:
-            row = builder.add(row, builder.mul(robot, self.arguments.stride))
+        first_row = I64(0) if slot is None else self.first_rows[slot]
         rows = self.arguments.robot_rows if per_robot else self.arguments.trial_rows
-        return builder.add(rows, builder.mul(row, I64(4 * self.width)))
+        address = self._pointer(rows, self.builder.mul(first_row, I64(self.width)), I32)
+        return (
+            self._pointer(address, self.builder.mul(robot, self.arguments.stride), I32)
+            if per_robot
+            else address
+        )
 
     def _each_lane(self, rows: Any, words_per_row: int) -> list[Any]:
         """Each lane's offset as a scalar: single loads match gather instructions, and exist everywhere."""
@@ -176,6 +195,7 @@ class Emitter:
     def _store(self, kind: None, detail: tuple[int, bool, bool], robot: Any, row: Any, value: Any) -> None:
         slot, per_robot, each_lane = detail
         builder, address = self.builder, self._row_address(slot, per_robot, robot)
+        self.storing.update(loop.head for loop in self.loops)
         if not each_lane:
             builder.store(
                 value, self._pointer(address, builder.mul(row, I64(self.width)), value.type), align=4
@@ -185,10 +205,22 @@ class Emitter:
             scalar = builder.extract_element(value, I32(lane))
             builder.store(scalar, self._pointer(address, builder.add(words, I64(lane)), scalar.type))
 
+    def _pick(self, kind: None, detail: tuple[int, int, int], row: Any) -> list[Any]:
+        slot, columns, rows = detail
+        table = self._pointer(self.arguments.constants, self._parameter(Kind.INDEX, slot), I32)
+        picks = [self.builder.extract_element(row, I32(lane)) for lane in range(self.width)]
+
+        def permuted(column: Any) -> Any:  # LLVM makes one instruction of this
+            return self._vector_of(
+                Kind.FLOAT, lambda lane, _: self.builder.extract_element(column, picks[lane])
+            )
+
+        return [permuted(self._read(table, I64(k * rows), ir.VectorType(F32, rows))) for k in range(columns)]
+
     def _look_up(self, kind: None, detail: tuple[int, int, bool], row: Any) -> list[Any]:
         slot, columns, each_lane = detail
         builder = self.builder
-        table = builder.add(self.arguments.constants, builder.mul(self._parameter(Kind.INDEX, slot), I64(4)))
+        table = self._pointer(self.arguments.constants, self._parameter(Kind.INDEX, slot), I32)
         if not each_lane:
             first = builder.mul(row, I64(columns))
             return [
@@ -224,12 +256,20 @@ class Emitter:
         self._continue_if(builder.icmp_signed("<", loop.phis[0], count))
         return loop.phis
 
-    def _while_any(self, kind: None, detail: None, condition: Any) -> None:
+    def _any(self, kind: Kind, detail: None, condition: Any) -> Any:
         bits = ir.IntType(self.width)
-        self._continue_if(self.builder.icmp_unsigned("!=", self.builder.bitcast(condition, bits), bits(0)))
+        return self.builder.zext(
+            self.builder.icmp_unsigned("!=", self.builder.bitcast(condition, bits), bits(0)), I64
+        )
+
+    def _while(self, kind: None, detail: None, flag: Any) -> None:
+        self._continue_if(self.builder.icmp_unsigned("!=", flag, I64(0)))
 
     def _end_loop(self, kind: None, detail: None, *carried: Any) -> None:
         builder, loop = self.builder, self.loops.pop()
+        if loop.head in self.storing:
+            # Else LLVM carries rows from turn to turn in registers, far more than there are.
+            builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
         for phi, value in zip(loop.phis, (builder.add(loop.phis[0], I64(1)), *carried), strict=True):
             phi.add_incoming(value, builder.block)
         # Our loops are short, so unrolling them only adds remainders and compile time.

@@ -129,13 +129,26 @@ def _shift(operation: str) -> Operator:
     return lambda left, right: _bitwise(operation, Kind.INT)(left, lanes(right, Kind.INT) & 31)
 
 
+def _divmod(left: Value, right: Value) -> tuple[Lanes, Lanes]:
+    """As in Python, the remainder has the divisor's sign. Dividing an integer by zero gives 0, as in NumPy."""
+    top, bottom = alike(left, right, at_least=Kind.INT)
+    if top.kind == Kind.FLOAT:
+        quotient = floor(top / bottom)
+        rest = apply("fma", Kind.FLOAT, -quotient, bottom, top)
+    else:
+        trapping = (bottom == 0) | (bottom == -1)
+        quotient = where(trapping, top * bottom, apply("divide", Kind.INT, top, where(trapping, 1, bottom)))
+        rest = where(trapping, 0, top - quotient * bottom)
+    too_high = (rest != 0) & ((rest < 0) ^ (bottom < 0))
+    return quotient - too_high, where(too_high, rest + bottom, rest)
+
+
 def _floor_divide(left: Value, right: Value) -> Lanes:
-    quotient = floor(floats(left) / right)
-    return quotient if Kind.FLOAT in (_kind_of(left), _kind_of(right)) else to_int(quotient)
+    return _divmod(left, right)[0]
 
 
 def _remainder(left: Value, right: Value) -> Lanes:
-    return left - _floor_divide(left, right) * right
+    return _divmod(left, right)[1]
 
 
 def _power(base: Value, exponent: Value) -> Lanes:
@@ -199,7 +212,7 @@ class Lanes:
     __rrshift__ = _swapped(__rshift__)
 
     def __neg__(self) -> Lanes:
-        return from_bits(as_bits(self) ^ 0x80000000) if self.kind == Kind.FLOAT else 0 - self
+        return apply("negate", Kind.FLOAT, self) if self.kind == Kind.FLOAT else 0 - self
 
     def __pos__(self) -> Lanes:
         return self

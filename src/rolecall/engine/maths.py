@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rolecall.engine.bits import flip_sign
 from rolecall.engine.lanes import (
     NUMPY_FUNCTIONS,
     Lanes,
@@ -27,8 +28,6 @@ from rolecall.engine.lanes import (
 )
 from rolecall.engine.layout import Kind
 
-SIGN_BIT = 0x80000000
-
 # Minimax fits, lowest power first, in the square of the argument.
 _SIN = (1.0, -0.166666571, 0.00833301727, -0.000198066138, 2.60005154e-06)  # to pi / 2
 _ATAN = (
@@ -41,8 +40,11 @@ _ATAN = (
     0.0230398566,
     -0.00435532243,
 )
-_TANH_TOP = (1.0, 0.129249484, 0.00295025169, 1.14204196e-05)  # to 8
+_TANH_TOP = (1.0, 0.129249484, 0.00295025169, 1.14204196e-05)
 _TANH_BOTTOM = (1.0, 0.462581778, 0.0238123868, 0.000238561674, 2.45674227e-07)
+TANH_LIMIT = 8.0  # of that fit
+# In this unit both of its polynomials can lead with a 1, which saves two multiplications.
+TANH_SCALE = _TANH_BOTTOM[-1] / _TANH_TOP[-1]
 
 
 def fma(a: Value, b: Value, c: Value) -> Lanes:
@@ -88,11 +90,6 @@ def cross(ax: Value, ay: Value, bx: Value, by: Value) -> Lanes:
 def hypot(x: Value, y: Value) -> Lanes:
     """The length of a vector."""
     return sqrt(dot(x, y, x, y))
-
-
-def flip_sign(value: Lanes, by: Lanes) -> Lanes:
-    """The value, negated where `by` is negative."""
-    return from_bits(as_bits(value) ^ (as_bits(by) & SIGN_BIT))
 
 
 def polynomial(x: Lanes, coefficients: Sequence[float]) -> Lanes:
@@ -157,19 +154,33 @@ def atan2(y: Value, x: Value) -> Lanes:
     return flip_sign(where(x < 0, math.pi - angle, angle), y)
 
 
-def tanh_within_8(x: Lanes) -> Lanes:
-    square = x * x
-    return x * polynomial(square, _TANH_TOP) / polynomial(square, _TANH_BOTTOM)
+def tanh_of_scaled(xs: Sequence[Lanes]) -> list[Lanes]:
+    """tanh(x / TANH_SCALE) of each, within the limit. They go in step, to hide each other's latency."""
+    squares = [x * x for x in xs]
+    top, bottom = (
+        [c / fit[-1] * TANH_SCALE ** (2 * (len(fit) - 1 - k)) for k, c in enumerate(fit)]
+        for fit in (_TANH_TOP, _TANH_BOTTOM)
+    )
+    bottoms = [square + bottom[3] for square in squares]
+    tops = [square + top[2] for square in squares]
+    for k in (2, 1):
+        bottoms = [fma(x, square, bottom[k]) for x, square in zip(bottoms, squares, strict=True)]
+        tops = [fma(x, square, top[k - 1]) for x, square in zip(tops, squares, strict=True)]
+    bottoms = [fma(x, square, bottom[0]) for x, square in zip(bottoms, squares, strict=True)]
+    tops = [x * y for x, y in zip(xs, tops, strict=True)]
+    return [x / y for x, y in zip(tops, bottoms, strict=True)]
 
 
 def tanh(value: Value) -> Lanes:
     """The hyperbolic tangent."""
-    return tanh_within_8(clip(floats(value), -8.0, 8.0))
+    return tanh_of_scaled([clip(floats(value), -TANH_LIMIT, TANH_LIMIT) * TANH_SCALE])[0]
 
 
 def power(base: Value, exponent: Value) -> Lanes:
     if isinstance(exponent, Lanes) or (exponent != 0.5 and not float(exponent).is_integer()):
-        return where(floats(exponent) == 0, 1.0, exp(log(base) * exponent))
+        base, exponent = floats(base), floats(exponent)
+        size = exp(log(where(exponent == floor(exponent), abs(base), base)) * exponent)
+        return where(exponent == 0, 1.0, where((base < 0) & (exponent % 2 == 1), -size, size))
     if exponent == 0.5:
         return sqrt(base)
     if exponent <= 1:

@@ -1,11 +1,13 @@
 """A phase's reads and writes: declared state, constant tables, and faults."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rolecall.engine.control import Index, Position, raw_index
+from rolecall.engine.control import Index, Position, raw_index, repeat
 from rolecall.engine.lanes import Lanes, Value, floor, int_parameter, lanes, to_int, where
 from rolecall.engine.layout import STATUS, Field, Kind
 from rolecall.engine.target import Raw, current
@@ -41,8 +43,32 @@ def load(field: Field, robot: Position = 0, row: Position | Lanes = 0) -> Lanes:
 
 
 def store(field: Field, value: Value, robot: Position = 0, row: Position | Lanes = 0) -> None:
-    raw = (to_int(value) if field.kind == Kind.INT else lanes(value, field.kind)).raw
-    current().store(field, raw_index(robot), _row(field, row), raw, each_lane=isinstance(row, Lanes))
+    target, new = current(), to_int(value) if field.kind == Kind.INT else lanes(value, field.kind)
+    if target.writing is not None:
+        new = where(Lanes(Kind.MASK, target.writing), new, load(field, robot, row))
+    target.store(field, raw_index(robot), _row(field, row), new.raw, each_lane=isinstance(row, Lanes))
+
+
+@contextmanager
+def only_where(condition: Lanes) -> Iterator[None]:
+    """Within this, the other lanes compute too, but keep no write and no fault."""
+    target = current()
+    outer = target.writing
+    target.writing = (condition if outer is None else condition & Lanes(Kind.MASK, outer)).raw
+    try:
+        yield
+    finally:
+        target.writing = outer
+
+
+def when_any(condition: Lanes, body: Callable[[], None]) -> None:
+    """Run a body for some lanes, and skip it if none needs it."""
+
+    def guarded(_: Index) -> None:
+        with only_where(condition):
+            body()
+
+    repeat(1, guarded, while_any=lambda _: condition)
 
 
 def table_row(table: NDArray[np.float32], row: Position | Lanes) -> list[Lanes]:

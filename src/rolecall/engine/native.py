@@ -1,4 +1,4 @@
-"""Each phase compiled alone by Numba, and the two instructions that the step loop needs to run them."""
+"""Each phase compiled alone by Numba, and the instructions that the step loop needs to run them."""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -10,13 +10,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from rolecall.engine.cache import cache_name
-from rolecall.engine.emit import I64, Arguments, Emitter
+from rolecall.engine.emit import I32, I64, Arguments, Emitter
+from rolecall.engine.rows import WIDTH
 from rolecall.engine.trace import Phase
 
-WIDTH = 16  # LLVM splits the vectors for processors with narrower registers
-
 _ARGUMENTS = (types.int64,) * len(Arguments._fields)
-_compiled: dict[str, Any] = {}
+_compiled: dict[str, tuple[int, Any]] = {}  # each address, and what keeps its code alive
 
 
 def _entry(
@@ -25,10 +24,19 @@ def _entry(
     tape((constants, trial, robot, wiring, weights, robots, stride))  # type: ignore[name-defined]  # noqa: F821
 
 
+def _align_stack(builder: Any) -> None:
+    """LLVM aligns spilled vectors only in a frame that is aligned anyway; else each straddles two cache lines."""
+    with builder.goto_entry_block():
+        slot = builder.alloca(I64)
+    slot.align = 64
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
+
+
 def _as_intrinsic(phase: Phase) -> Callable[..., None]:
     def typer(_: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             unpacked = [builder.extract_value(values[0], k) for k in range(len(_ARGUMENTS))]
+            _align_stack(builder)
             Emitter(builder, WIDTH, unpacked).emit(phase.tape)
             return context.get_dummy_value()
 
@@ -43,21 +51,38 @@ def address_of(phase: Phase) -> int:
         # The tape is a global, not a closure, because Numba pickles closures into its cache key.
         entry = FunctionType(_entry.__code__, {"tape": _as_intrinsic(phase), "__name__": __name__})
         entry.__qualname__ = cache_name(f"phase_{phase.digest}", __file__)
-        _compiled[phase.digest] = numba.cfunc(types.none(*_ARGUMENTS), cache=True, error_model="numpy")(entry)
-    return int(_compiled[phase.digest].address)
+        options = {"cache": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        result = numba.njit(types.none(*_ARGUMENTS), **options)(entry).overloads[_ARGUMENTS]
+        _compiled[phase.digest] = result.library.get_pointer_to_function(result.fndesc.llvm_func_name), result
+    return _compiled[phase.digest][0]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def call(_: Any, address: Any, arguments: Any) -> Any:
-    """Call the compiled phase at an address."""
+    """Call the compiled phase at an address. It cannot raise: it reports through its trials' status."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        function = ir.FunctionType(ir.VoidType(), [I64] * len(_ARGUMENTS))
+        function = context.call_conv.get_function_type(types.none, _ARGUMENTS)
         unpacked = [builder.extract_value(values[1], k) for k in range(len(_ARGUMENTS))]
-        builder.call(builder.inttoptr(values[0], function.as_pointer()), unpacked)
+        pointer = builder.inttoptr(values[0], ir.PointerType(function))
+        context.call_conv.call_function(builder, pointer, types.none, _ARGUMENTS, unpacked)
         return context.get_dummy_value()
 
     return types.none(types.int64, types.UniTuple(types.int64, len(_ARGUMENTS))), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def nonzero_lanes(_: Any, address: Any) -> Any:
+    """A bit for each lane of the row at an address that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        row = ir.VectorType(I32, WIDTH)
+        found = builder.icmp_signed(
+            "!=", builder.load(builder.inttoptr(values[0], row.as_pointer())), row(None)
+        )
+        return builder.zext(builder.bitcast(found, ir.IntType(WIDTH)), I64)
+
+    return types.int64(types.int64), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

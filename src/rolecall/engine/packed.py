@@ -6,12 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# The networks of one vector become one stream of entries, each an integer of wiring and a row of weights:
-# two counts; then for each node (link count, bias), (row, response), (activation, -) and (source row, weight)
-# for each link; then a pair of rows for each value to be copied for the next step's delayed links.
-NODE_COUNT, COPY_COUNT, FIRST_NODE = 0, 1, 2
-NODE_HEADER = 3
-
 
 class Activation(IntEnum):
     TANH = 0

@@ -19,6 +19,7 @@ Condition = Callable[[Raw, Sequence[Raw]], Raw]
 
 class Target(ABC):
     layout: Layout
+    writing: Raw = None  # the lanes that stores may change, if not all
 
     @abstractmethod
     def apply(self, operation: str, kind: Kind, *operands: Raw) -> Raw:
@@ -53,7 +54,7 @@ class Target(ABC):
 
     @abstractmethod
     def loop(
-        self, count: Raw, carried: Sequence[Raw], body: Body, while_any: Condition | None
+        self, count: Raw, carried: Sequence[Raw], body: Body, while_: Condition | None
     ) -> Sequence[Raw]: ...
 
     @contextmanager

@@ -93,12 +93,17 @@ class _Tracer(Target):
 
     def look_up(self, table: NDArray[np.float32], row: _Symbol, *, each_lane: bool) -> list[_Symbol]:
         offset = self._add_constant(0)
-        self.tables[offset] = table
-        columns = self._record("look_up", None, row, detail=(offset, table.shape[1], each_lane))
+        if each_lane and len(table) <= 16:  # each column fits a register, from which lanes pick
+            rows = 8 if len(table) <= 8 else 16
+            self.tables[offset] = np.resize(table, (rows, table.shape[1])).T
+            columns = self._record("pick", None, row, detail=(offset, table.shape[1], rows))
+        else:
+            self.tables[offset] = table
+            columns = self._record("look_up", None, row, detail=(offset, table.shape[1], each_lane))
         return [self._record("item", Kind.FLOAT, columns, detail=k) for k in range(table.shape[1])]
 
     def loop(
-        self, count: _Symbol, carried: Sequence[_Symbol], body: Body, while_any: Condition | None
+        self, count: _Symbol, carried: Sequence[_Symbol], body: Body, while_: Condition | None
     ) -> list[_Symbol]:
         loop = self._record("loop", None, count, *carried)
 
@@ -109,8 +114,8 @@ class _Tracer(Target):
 
         self._scopes.append(object())
         counter, *values = items()
-        if while_any:
-            self._record("while_any", None, while_any(counter, values))
+        if while_:
+            self._record("while", None, while_(counter, values))
         self._record("end_loop", None, *body(counter, values))
         self._scopes.pop()
         return items()[1:]

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.cache import compiled
-from rolecall.engine.packed import FIRST_NODE, NODE_HEADER, Networks
+from rolecall.engine.packed import Networks
+from rolecall.engine.rows import ABSENT, Ints
 from rolecall.engine.states import States
-from rolecall.engine.union import ABSENT, Ints, unite
+from rolecall.engine.stream import most_entries
+from rolecall.engine.union import unite
 
 _CACHE_LINE = 64
 
@@ -48,7 +50,7 @@ class Vector(NamedTuple):
     robot: Ints  # (robot * stride + row, lane)
     wiring: Ints
     weights: NDArray[np.float32]
-    memory_row: Ints
+    remembered: Ints
 
 
 def pool_of(states: States, networks: Networks) -> Pool:
@@ -83,11 +85,7 @@ def new_vector(states: States, networks: Networks, width: int) -> Vector:
     members = min(width, len(states))
     nodes = int(np.diff(networks.node_start).max())
     links = int(np.diff(networks.link_start[networks.node_start]).max())
-    entries = (
-        FIRST_NODE
-        + members * (links + nodes * (NODE_HEADER + 2))
-        + networks.outputs * (NODE_HEADER + members)
-    )
+    entries = most_entries(members, networks.outputs, nodes, links)
     return Vector(
         np.empty(width, np.int32),
         np.empty(width, np.int32),
@@ -95,7 +93,7 @@ def new_vector(states: States, networks: Networks, width: int) -> Vector:
         _aligned(states.robots * (states.layout.robot_rows + 2 * members * nodes + 1), width),
         np.empty(entries, np.int32),
         _aligned(entries, width).view(np.float32),
-        np.empty((width, nodes), np.int32),
+        np.empty((width, 2 * nodes + 1), np.int32),
     )
 
 
@@ -114,13 +112,12 @@ def fill(vector: Vector, trials: Ints, pool: Pool, networks: Networks) -> int:
         pool.declared_rows,
         vector.wiring,
         vector.weights,
-        vector.memory_row,
+        vector.remembered,
     )
     stride = rows | 1  # an odd stride spreads the robots over the cache's sets
-    for robot in range(robots):
-        for row in range(robot * stride + pool.declared_rows, robot * stride + rows):
-            for lane in range(width):
-                vector.robot[row, lane] = 0
+    for row in range(robots * stride):  # a lane that lacks a node must not find NaN in its row
+        for lane in range(width):
+            vector.robot[row, lane] = 0
     for lane in range(width):
         trial = vector.trials[lane]
         for k in range(len(pool.trial_rows)):
@@ -128,12 +125,10 @@ def fill(vector: Vector, trials: Ints, pool: Pool, networks: Networks) -> int:
         for robot in range(robots):
             for k in range(len(pool.robot_rows)):
                 vector.robot[robot * stride + pool.robot_rows[k], lane] = pool.robot[trial, robot, k]
-        for node in range(vector.memory_row.shape[1]):
-            if vector.memory_row[lane, node] != ABSENT:
-                for robot in range(robots):
-                    vector.robot[robot * stride + vector.memory_row[lane, node], lane] = pool.neurons[
-                        trial, robot, node
-                    ]
+        for k in range(vector.remembered[lane, 0]):
+            node, row = vector.remembered[lane, 2 * k + 1], vector.remembered[lane, 2 * k + 2]
+            for robot in range(robots):
+                vector.robot[robot * stride + row, lane] = pool.neurons[trial, robot, node]
     for lane in range(len(trials), width):
         vector.trials[lane] = ABSENT
     return stride
@@ -159,10 +154,8 @@ def save(vector: Vector, stride: int, pool: Pool, every: bool) -> int:
         for robot in range(pool.robot.shape[1]):
             for k in range(len(pool.robot_rows)):
                 pool.robot[trial, robot, k] = vector.robot[robot * stride + pool.robot_rows[k], lane]
-        for node in range(vector.memory_row.shape[1]):
-            if vector.memory_row[lane, node] != ABSENT:
-                for robot in range(pool.robot.shape[1]):
-                    pool.neurons[trial, robot, node] = vector.robot[
-                        robot * stride + vector.memory_row[lane, node], lane
-                    ]
+        for k in range(vector.remembered[lane, 0]):
+            node, row = vector.remembered[lane, 2 * k + 1], vector.remembered[lane, 2 * k + 2]
+            for robot in range(pool.robot.shape[1]):
+                pool.neurons[trial, robot, node] = vector.robot[robot * stride + row, lane]
     return running

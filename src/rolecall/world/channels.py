@@ -68,7 +68,8 @@ def age_signals(robot: Robot, channel: int) -> None:
     )
 
 
-def hear(listener: Robot, number: int, within: float | None) -> Collection[Message]:
+def messages(listener: Robot, number: int, within: float | None) -> Collection[Message]:
+    """One from each other robot, whether it arrives or not."""
     task = listener.task
     channel, field = task.channel(number), signal_field(task, number)
 
@@ -93,4 +94,4 @@ def hear(listener: Robot, number: int, within: float | None) -> Collection[Messa
             signal, arrives = channel.confine(value), arrives & mask(passes)
         return Message(sender, signal, arrives)
 
-    return listener.others.map(send).where(lambda message: message.arrives)
+    return listener.others.map(send)

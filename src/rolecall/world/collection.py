@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from rolecall.engine.lanes import Lanes, Value, floats, lanes, mask, where
 from rolecall.engine.layout import Kind
 from rolecall.engine.maths import maximum, minimum
+from rolecall.engine.memory import only_where
 from rolecall.errors import RolecallError
 
 Member = TypeVar("Member")
@@ -38,14 +39,11 @@ class Collection(Generic[Member]):
         """Only the members for which a condition holds."""
 
         def walk(step: Walk, *carried: Lanes) -> Sequence[Lanes]:
-            if not carried:
-                raise RolecallError("each() cannot follow where(): write the new value with rolecall.where")
-
             def turn(member: Member, *values: Lanes) -> Sequence[Lanes]:
                 counts = mask(condition(member))
-                return [
-                    where(counts, new, old) for new, old in zip(step(member, *values), values, strict=True)
-                ]
+                with only_where(counts):
+                    results = step(member, *values)
+                return [where(counts, new, old) for new, old in zip(results, values, strict=True)]
 
             return self._walk(turn, *carried)
 

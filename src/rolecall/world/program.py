@@ -5,9 +5,10 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from rolecall.engine.bits import at_most
 from rolecall.engine.lanes import Lanes, floats, parameter
 from rolecall.engine.layout import Field, Layout
-from rolecall.engine.maths import confine, minimum
+from rolecall.engine.maths import confine
 from rolecall.engine.memory import fail_where, load, store
 from rolecall.engine.think import think
 from rolecall.engine.trace import Phase
@@ -127,7 +128,7 @@ class Program:
         field, top = Field(f"readings of {label}", len(values), scratch=True), parameter(high)
         for row, value in enumerate(robot.noisy(values, label, sensor.noise_in(self.task))):
             # Noise keeps a value's sign, so our own readings cannot fall below 0.
-            value = minimum(value, top) if trusted and low == 0 else confine(value, parameter(low), top)
+            value = at_most(value, top) if trusted and low == 0 else confine(value, parameter(low), top)
             store(field, value, robot.position, row)
         self.inputs |= {name: (field, row) for row, name in enumerate(readings)}
 
@@ -154,7 +155,7 @@ class Program:
 
         score, components = getattr(self.task, role), {}
         for name, (weight, tally) in score.components().items():
-            total = Field(f"{role} {name}", per_robot=False)
+            total = Field(f"{role} {name}", size=2, per_robot=False)
             self.judge.append(self._phase(name, functools.partial(update, tally, total)))
             components[name] = Component(total, weight, tally.divisor(self.task.steps))
         return components

@@ -2,10 +2,11 @@
 
 import math
 
+from rolecall.engine.bits import nearer
 from rolecall.engine.control import Index, repeat
 from rolecall.engine.lanes import Lanes, floats, mask, parameter, where
 from rolecall.engine.layout import STATUS, Status
-from rolecall.engine.maths import maximum, minimum
+from rolecall.engine.maths import maximum
 from rolecall.engine.memory import load, store
 from rolecall.engine.noise import set_counter
 from rolecall.world.robots import Group, Robot
@@ -25,7 +26,7 @@ def collide(group: Group) -> None:
 
     def approach(robot: Robot, to_walls: Lanes, to_robots: Lanes) -> list[Lanes]:
         def to_earlier(k: Index, least: Lanes) -> list[Lanes]:
-            return [minimum(robot.squared_distance(Robot(group.scene, k)), least)]
+            return [nearer(robot.squared_distance(Robot(group.scene, k)), least)]
 
         x, y = robot.x, robot.y
         return [
@@ -34,7 +35,7 @@ def collide(group: Group) -> None:
                 x,
                 y,
                 task.radius,
-                lambda wall, least: [minimum(wall.squared_distance(x, y), least)],
+                lambda wall, least: [nearer(wall.squared_distance(x, y), least)],
                 to_walls,
             ),
             *repeat(robot.position, to_earlier, to_robots),

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from rolecall.engine.control import Index, Position, group_size, index, repeat
+from rolecall.engine.control import Index, Position, group_size, index, repeat, repeat_where_any
 from rolecall.engine.lanes import Lanes, Value, floats, int_parameter, parameter, where
 from rolecall.engine.layout import Field
 from rolecall.engine.maths import atan2, cos, cross, dot, fma, polynomial, sin, sqrt
-from rolecall.engine.memory import load
+from rolecall.engine.memory import load, store
 from rolecall.engine.noise import random_bits, uniform
 from rolecall.engine.target import current
 from rolecall.errors import RolecallError
-from rolecall.world.channels import Message, hear, signal_field
+from rolecall.world.channels import Message, messages, signal_field
 from rolecall.world.collection import Collection, Walk
 from rolecall.world.places import Place
 from rolecall.world.scene import STEPS_DONE, Scene
@@ -70,7 +70,7 @@ class _Remembers:
 
     def __setitem__(self, key: MemoryKey, value: Value) -> None:
         field, robot, row = self._cell(key)
-        self.scene.write(field, value, robot, row)
+        store(field, value, robot, row)
 
     def random(self, use: str, low: Value = 0.0, high: Value = 1.0) -> Lanes:
         """A uniform number that is new in each step. Within a step, one use always gives the same."""
@@ -130,9 +130,26 @@ class Robot(_Remembers):
             lambda: [other(index(k)) for k in range(current().known_robots() - 1)],
         )
 
+    def candidates(self, within: Value) -> Collection[Robot]:
+        """For built-in sensors: the others up to a distance, and some more, which must make no difference."""
+
+        def walk(step: Walk, *carried: Lanes) -> Sequence[Lanes]:
+            return repeat_where_any(
+                group_size(),
+                lambda k: self.squared_distance(Robot(self.scene, k)) <= limit,
+                lambda k, *values: step(Robot(self.scene, k), *values),
+                *carried,
+                leave_out=self.position,
+            )
+
+        limit = floats(within) ** 2 * 1.001  # the margin covers rounding
+        return Collection(walk)
+
     def neighbours(self, within: Value) -> Collection[Robot]:
         """The other robots up to a distance."""
-        return self.others.where(lambda other: self.squared_distance(other) <= floats(within) ** 2)
+        return self.candidates(within).where(
+            lambda other: self.squared_distance(other) <= floats(within) ** 2
+        )
 
     def walls(self, within: float) -> Collection[Segment]:
         """The walls up to a distance."""
@@ -173,7 +190,7 @@ class Robot(_Remembers):
 
     def heard(self, channel: int = 0, within: float | None = None) -> Collection[Message]:
         """The messages that reach it on a channel."""
-        return hear(self, channel, within)
+        return messages(self, channel, within).where(lambda message: message.arrives)
 
     def noisy(self, values: Sequence[Value], use: str, noise: float | None = None) -> list[Lanes]:
         """Each value times its own uniform factor. The noise is the task's unless given."""
@@ -188,11 +205,11 @@ class Robot(_Remembers):
     def emit(self, value: Value, channel: int = 0) -> None:
         """Set its signal, within the channel's range. Others hear it from the next step on."""
         field = signal_field(self.task, channel)
-        self.scene.write(field, self.task.channel(channel).confine(value), self.position)
+        store(field, self.task.channel(channel).confine(value), self.position)
 
     def place(self, x: Value, y: Value) -> None:
-        self.scene.write(X, x, self.position)
-        self.scene.write(Y, y, self.position)
+        store(X, x, self.position)
+        store(Y, y, self.position)
 
     def ahead(self, distance: Value) -> tuple[Lanes, Lanes]:
         """The point that far along its heading."""
@@ -216,8 +233,8 @@ class Robot(_Remembers):
         old_cos, old_sin = self.facing
         new = cross(old_cos, old_sin, turn[1], turn[0]), dot(old_cos, old_sin, turn[1], turn[0])
         unit = where(angle == 0, 1.0, fma(dot(*new, *new), -0.5, 1.5))  # a Newton step against drift
-        self.scene.write(COS, new[0] * unit, self.position)
-        self.scene.write(SIN, new[1] * unit, self.position)
+        store(COS, new[0] * unit, self.position)
+        store(SIN, new[1] * unit, self.position)
 
 
 class Group(_Remembers, Collection[Robot]):

@@ -6,10 +6,8 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from rolecall.engine.control import Position, when_any
-from rolecall.engine.lanes import Lanes, Value, parameter, to_int, where
-from rolecall.engine.layout import STATUS, Field, Kind
-from rolecall.engine.memory import load, store
+from rolecall.engine.lanes import parameter
+from rolecall.engine.layout import Field, Kind
 from rolecall.errors import RolecallError
 from rolecall.world.parts import Part, is_users, name_of
 
@@ -30,27 +28,6 @@ class Scene:
         self.parameters: dict[str, float] = {}  # those that the users' functions take
         self.called: list[str] = []  # the users' parts, each time that one runs
         self.fewest_robots = (1, "")
-        self._writing: Lanes | None = None  # the lanes that `only_where` lets change
-
-    def only_where(self, condition: Lanes, body: Callable[[], None]) -> None:
-        """Run a body for some trials. Their neighbours compute it too, but keep no write and no fault."""
-
-        def guarded() -> None:
-            status, self._writing = load(STATUS), condition
-            try:
-                body()
-            finally:
-                self._writing = None
-            store(STATUS, where(condition, load(STATUS), status))
-
-        when_any(condition, guarded)
-
-    def write(self, field: Field, value: Value, robot: Position = 0, row: Position | Lanes = 0) -> None:
-        """How parts change a trial's state."""
-        if self._writing is not None:
-            value = to_int(value) if field.kind == Kind.INT else value
-            value = where(self._writing, value, load(field, robot, row))
-        store(field, value, robot, row)
 
     def note(self, part: object) -> None:
         if is_users(part):

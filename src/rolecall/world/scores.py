@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Annotated, ClassVar, Self
 
@@ -11,7 +12,7 @@ from rolecall.engine import layout
 from rolecall.engine.lanes import Lanes, floats, int_parameter, parameter, where
 from rolecall.engine.layout import STATUS, Status
 from rolecall.engine.maths import maximum
-from rolecall.engine.memory import load, store
+from rolecall.engine.memory import load, store, when_any
 from rolecall.errors import RolecallError
 from rolecall.settings import Real, Whole
 from rolecall.world.parts import WITH_KIND, BaseScore, Term, name_of, numbered, one_of
@@ -59,16 +60,19 @@ class Average(Tally):
         counts = load(STATUS) != Status.COLLIDED
 
         def add() -> None:
-            new = load(total) + evaluate_term(self.term, group)
+            # Kahan's sum: the second row keeps what rounding has dropped, so long trials do not drift.
+            old, term = load(total), evaluate_term(self.term, group) + load(total, row=1)
+            new = old + term
+            dropped = term - (new - old)
             if self.floor is not None:
+                dropped = where(new < parameter(self.floor), 0.0, dropped)
                 new = maximum(parameter(self.floor), new)
-            store(total, where(counts, new, load(total)))
+            store(total, new)
+            store(total, where(abs(dropped) < math.inf, dropped, 0.0), row=1)
 
-        if self.last:
-            counts &= group.step > int_parameter(group.task.steps - self.divisor(group.task.steps))
-            group.scene.only_where(counts, add)
-        else:
-            add()
+        when_any(
+            counts & (group.step > int_parameter(group.task.steps - self.divisor(group.task.steps))), add
+        )
 
 
 class Final(Tally):
@@ -78,7 +82,7 @@ class Final(Tally):
 
     def update(self, group: Group, total: layout.Field) -> None:
         finished = load(STATUS) == Status.FINISHED
-        group.scene.only_where(finished, lambda: group.scene.write(total, evaluate_term(self.term, group)))
+        when_any(finished, lambda: store(total, evaluate_term(self.term, group)))
 
 
 Score = Annotated[BaseScore, one_of(BaseScore, function=Average), WITH_KIND]

@@ -8,12 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rolecall.engine.control import index_parameter, repeat
-from rolecall.engine.lanes import Lanes, Value, as_bits, int_parameter, parameter, to_int, where
+from rolecall.engine.bits import at_most, farther
+from rolecall.engine.control import Index, index_parameter, most, repeat
+from rolecall.engine.lanes import (
+    Lanes,
+    Value,
+    as_bits,
+    floats,
+    int_parameter,
+    lanes,
+    parameter,
+    to_int,
+    where,
+)
 from rolecall.engine.maths import confine, cross, dot, fma
 from rolecall.engine.memory import table_row
 from rolecall.world.arena import Arena
 
+Step = Callable[..., Sequence[Value]]
+
+_MARKED = 16  # walls
 _CELLS = 128  # along the grid's longer side
 _NO_WALL = (4e9, 0.0, 4e9, 1e9)  # pads a lane's list: farther than any range
 
@@ -25,16 +39,17 @@ class Segment(NamedTuple):
     start_y: Lanes
     end_x: Lanes
     end_y: Lanes
-    inverse_square_length: Lanes | None = None
+    edge: Sequence[Lanes] = ()  # end minus start, and that over its squared length, where known ahead
 
     def squared_distance(self, x: Value, y: Value) -> Lanes:
-        along_x, along_y = self.end_x - self.start_x, self.end_y - self.start_y
-        dx, dy = self.start_x - x, self.start_y - y
-        scale = self.inverse_square_length
-        if scale is None:
-            scale = 1 / dot(along_x, along_y, along_x, along_y)
-        share = confine(dot(dx, dy, along_x, along_y) * scale, -1.0, 0.0)
-        dx, dy = fma(-share, along_x, dx), fma(-share, along_y, dy)
+        dx, dy = x - self.start_x, y - self.start_y
+        if self.edge:
+            edge, share = self.edge[:2], dot(dx, dy, *self.edge[2:])
+        else:
+            edge = self.end_x - self.start_x, self.end_y - self.start_y
+            share = dot(dx, dy, *edge) / dot(*edge, *edge)
+        share = at_most(farther(share, 0.0), 1.0)
+        dx, dy = fma(-share, edge[0], dx), fma(-share, edge[1], dy)
         return dot(dx, dy, dx, dy)
 
     def crosses(self, x: Lanes, y: Lanes, other_x: Lanes, other_y: Lanes) -> Lanes:
@@ -78,28 +93,39 @@ def _grid(arena: Arena, reach: float) -> _Grid:
     return _Grid(origin, cell, shape, lists.astype(np.int32).view(np.float32), walls.astype(np.float32))
 
 
-def fold_walls(
-    arena: Arena,
-    x: Lanes,
-    y: Lanes,
-    reach: float,
-    step: Callable[..., Sequence[Value]],
-    *carried: Lanes,
-    few: int = 12,
+def _fold_all(segments: NDArray[np.float64], step: Step, *carried: Lanes) -> tuple[Any, ...]:
+    edges = segments[:, 2:] - segments[:, :2]
+    table = np.hstack([segments, edges, edges / (edges**2).sum(axis=1, keepdims=True)]).astype(np.float32)
+
+    def visit(k: Index, *values: Lanes) -> Sequence[Value]:
+        start_x, start_y, end_x, end_y, *edge = table_row(table, k)
+        return step(Segment(start_x, start_y, end_x, end_y, edge), *values)
+
+    return repeat(index_parameter(len(table)), visit, *carried)
+
+
+def _fold_marked(
+    arena: Arena, x: Lanes, y: Lanes, reach: float, step: Step, *carried: Lanes
 ) -> tuple[Any, ...]:
-    """Pass `carried` through `step(wall, *carried)` for every wall within reach of a point, and some others.
+    segments, limit = arena.segments(), parameter(reach**2 * 1.001)  # the margin covers rounding
 
-    Up to `few` walls are simply all visited. Past that each lane visits its own list, from a grid.
-    """
-    segments = arena.segments()
-    if not len(segments):
-        return carried
-    if len(segments) <= few or reach == math.inf:
-        squares = ((segments[:, 2:] - segments[:, :2]) ** 2).sum(axis=1)
-        table = np.column_stack([segments, 1 / squares]).astype(np.float32)
-        count = index_parameter(len(table))
-        return repeat(count, lambda k, *values: step(Segment(*table_row(table, k)), *values), *carried)
+    def mark(wall: Segment, bits: Lanes, count: Lanes) -> list[Lanes]:
+        near = wall.squared_distance(x, y) <= limit
+        return [where(near, bits + bits + 1, bits + bits), where(near, count + 1, count)]
 
+    def visit(_: Index, bits: Lanes, *values: Lanes) -> list[Value]:
+        lowest = bits & -bits
+        number = ((as_bits(floats(lowest)) >> 23) - 127) & (7 if len(segments) <= 8 else 15)  # its exponent
+        return [bits - lowest, *step(Segment(*table_row(table, number)[:4]), *values)]
+
+    table = np.resize(segments, (8 if len(segments) <= 8 else 16, 4)).astype(np.float32)
+    bits, count = _fold_all(segments[::-1], mark, lanes(0), lanes(0))
+    return repeat(most(count), visit, bits, *carried)[1:]
+
+
+def _fold_listed(
+    arena: Arena, x: Lanes, y: Lanes, reach: float, step: Step, *carried: Lanes
+) -> tuple[Any, ...]:
     grid = _grid(arena, reach)
     column, row = (
         to_int(
@@ -111,8 +137,29 @@ def fold_walls(
     )
     first, end = map(as_bits, table_row(grid.lists, column * int_parameter(grid.shape[1]) + row))
 
-    def visit(_: object, entry: Lanes, *values: Lanes) -> list[Value]:
-        return [entry + 1, *step(Segment(*table_row(grid.walls, where(entry < end, entry, 0))), *values)]
+    def fetch(entry: Lanes) -> list[Lanes]:
+        return table_row(grid.walls, where(entry < end, entry, 0))
 
-    count = index_parameter(len(segments))
-    return repeat(count, visit, first, *carried, while_any=lambda _, entry, *values: entry < end)[1:]
+    # Each turn fetches the next one's wall, so that no arithmetic waits for memory.
+    def visit(_: object, entry: Lanes, *values: Lanes) -> list[Value]:
+        return [entry + 1, *fetch(entry + 1), *step(Segment(*values[:4]), *values[4:])]
+
+    return repeat(most(end - first), visit, first, *fetch(first), *carried)[5:]
+
+
+def fold_walls(
+    arena: Arena, x: Lanes, y: Lanes, reach: float, step: Step, *carried: Lanes, costly: bool = False
+) -> tuple[Any, ...]:
+    """Pass `carried` through `step(wall, *carried)` for every wall within reach of a point, and some others.
+
+    A few walls are simply all visited, and among many each lane follows its own list from a grid. A `costly`
+    step is worth marking each lane's walls first even among a few; it may then meet a wall twice.
+    """
+    segments = arena.segments()
+    if not len(segments):
+        return carried
+    if len(segments) > _MARKED and reach < math.inf:
+        return _fold_listed(arena, x, y, reach, step, *carried)
+    if costly and reach < math.inf:
+        return _fold_marked(arena, x, y, reach, step, *carried)
+    return _fold_all(segments, step, *carried)

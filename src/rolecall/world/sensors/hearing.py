@@ -5,10 +5,11 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from rolecall.engine.bits import farther
 from rolecall.engine.lanes import Lanes, Value, floats, parameter, where
 from rolecall.engine.maths import dot, fma, maximum, sqrt
 from rolecall.settings import Positive, Whole
-from rolecall.world.channels import ChannelNumber, Message
+from rolecall.world.channels import ChannelNumber, Message, messages
 from rolecall.world.parts import BaseSensor
 from rolecall.world.robots import Robot
 from rolecall.world.task import Task
@@ -36,7 +37,10 @@ class Loudest(BaseSensor):
         return task.channel(self.channel).limits
 
     def read(self, robot: Robot) -> Lanes:
-        return robot.heard(self.channel, self.range).highest(lambda message: message.signal, default=0.0)
+        if robot.task.channel(self.channel).signed:
+            return robot.heard(self.channel, self.range).highest(lambda message: message.signal, default=0.0)
+        sent = messages(robot, self.channel, self.range)
+        return floats(sent.fold(lambda x, loudest: farther(where(x.arrives, x.signal, 0.0), loudest), 0.0))
 
 
 class OwnSignal(BaseSensor):

@@ -1,8 +1,6 @@
 """Ray casting, in the robot's own frame, where every ray is a fixed line and opposite rays share one.
 
-A hit is a signed distance along its line. The bits of a float rise with its size and put every negative
-number after every positive one, so an unsigned minimum finds the nearest hit ahead and a signed minimum
-the nearest behind, with no test of the sign. NaN, which marks a miss, loses both.
+A hit is a signed distance along its line, so one value serves the rays ahead and behind. NaN is a miss.
 """
 
 import functools
@@ -10,9 +8,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rolecall.engine.lanes import Lanes, apply, as_bits, floats, from_bits, parameter, where
-from rolecall.engine.layout import Kind
-from rolecall.engine.maths import cross, flip_sign, fma, maximum, minimum, sqrt
+from rolecall.engine.bits import farther, flip_sign, from_zero_to, nearer, signs_differ
+from rolecall.engine.lanes import Lanes, floats, parameter, where
+from rolecall.engine.layout import Field
+from rolecall.engine.maths import cross, dot, fma, minimum, sqrt
+from rolecall.engine.memory import load, store
 from rolecall.world.robots import Robot
 from rolecall.world.walls import Segment, fold_walls
 
@@ -40,8 +40,8 @@ class Line(NamedTuple):
         return _plus_times(y, self.slope, x) if self.steep else _plus_times(x, self.slope, y)
 
     def across(self, x: Lanes, y: Lanes) -> Lanes:
-        """Positive to the left, or for a steep line to the right."""
-        return _plus_times(x, -self.slope, y) if self.steep else _plus_times(y, -self.slope, x)
+        """Positive to the left."""
+        return _plus_times(-x, self.slope, y) if self.steep else _plus_times(y, -self.slope, x)
 
 
 def _line(degrees: float) -> tuple[Line, bool]:
@@ -57,19 +57,11 @@ def lines_of(bearings: Sequence[float]) -> tuple[list[Line], list[tuple[Line, bo
     return list(dict.fromkeys(line for line, _ in directions)), directions
 
 
-def _nearer(hit: Lanes, best: Lanes, forward: bool) -> Lanes:
-    bits = as_bits(hit)
-    return (
-        where(apply("less_unsigned", Kind.MASK, bits, best), bits, best) if forward else minimum(bits, best)
-    )
-
-
-def _no_hit(distance: float, forward: bool) -> Lanes:
-    return as_bits(parameter(distance if forward else -distance))
-
-
-def _ends(robot: Robot, wall: Segment) -> tuple[tuple[Lanes, Lanes], tuple[Lanes, Lanes]]:
-    return robot.offset((wall.start_x, wall.start_y)), robot.offset((wall.end_x, wall.end_y))
+def _ends(robot: Robot, wall: Segment, axis: tuple[Lanes, Lanes]) -> list[tuple[Lanes, Lanes]]:
+    """A wall's ends along an axis through the robot and to its left, times the axis's length."""
+    x, y = robot.x, robot.y
+    ends = (wall.start_x - x, wall.start_y - y), (wall.end_x - x, wall.end_y - y)
+    return [(dot(*axis, *end), cross(*axis, *end)) for end in ends]
 
 
 def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[Lanes]:
@@ -80,28 +72,39 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
     # Distances are from the centre, in units of each line's direction. For walls their inverses are
     # compared, which takes one division a wall.
     def hit_wall(wall: Segment, *inverses: Lanes) -> list[Lanes]:
-        start, end = _ends(robot, wall)
+        start, end = _ends(robot, wall, robot.facing)
         per_area = 1 / cross(*start, *end)
-        hits = {}
-        for line in lines:
-            first, second = line.across(*start), line.across(*end)
-            hits[line] = (
-                first * second <= 0,
-                ((first - second) if line.steep else (second - first)) * per_area,
-            )
+        edge = (end[0] - start[0]) * per_area, (end[1] - start[1]) * per_area
+        hits = {x: where(signs_differ(x.across(*start), x.across(*end)), x.across(*edge), 0.0) for x in lines}
         return [
-            where(hits[line][0], (maximum if forward else minimum)(hits[line][1], best), best)
+            farther(hits[line], best, negative=not forward)
             for (line, forward), best in zip(directions, inverses, strict=True)
         ]
 
     # From here on they are in metres times the line's scale, as `along` gives them.
+    def to_rim(along: Lanes, across: Lanes, line: Line) -> Lanes:
+        return abs(along - sqrt(fma(-across, across, squares[line.scale])))
+
     def hit_body(other: Robot, *nearest: Lanes) -> list[Lanes]:
         centre, hits = robot.offset(other), {}
         for line in lines:
-            along, across = line.along(*centre), line.across(*centre)
-            hits[line] = along - flip_sign(sqrt(fma(-across, across, squares[line.scale])), along)
+            partner = (
+                Line(not line.steep, -line.slope + 0.0) if abs(line.slope) < 1 else Line(False, -line.slope)
+            )
+            if line in hits:
+                continue
+            along = line.along(*centre)
+            across = partner.along(*centre)
+            if partner not in lines:
+                hits[line] = flip_sign(to_rim(abs(along), across, line), along)
+                continue
+            # A body meets only the nearer of two perpendicular lines, so they share a square root.
+            distance = to_rim(farther(abs(along), abs(across)), nearer(abs(along), abs(across)), line)
+            on_line = abs(along) > abs(across)
+            hits[line] = where(on_line, flip_sign(distance, along), math.nan)
+            hits[partner] = where(on_line, math.nan, flip_sign(distance, across))
         return [
-            _nearer(hits[line], best, forward)
+            nearer(hits[line], best, negative=not forward)
             for (line, forward), best in zip(directions, nearest, strict=True)
         ]
 
@@ -110,14 +113,14 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
     if len(robot.task.arena.segments()):
         start = [parameter(scale / far) for scale, far in zip(scales, farthest, strict=True)]
         inverses = fold_walls(robot.task.arena, robot.x, robot.y, reach + radius, hit_wall, *start)
-        nearest = [as_bits(scale**2 / inverse) for scale, inverse in zip(scales, inverses, strict=True)]
+        nearest = [scale**2 / inverse for scale, inverse in zip(scales, inverses, strict=True)]
     else:
-        nearest = [as_bits(parameter(far * scale)) for scale, far in zip(scales, farthest, strict=True)]
+        nearest = [parameter(far * scale) for scale, far in zip(scales, farthest, strict=True)]
     squares = {scale: parameter((radius * scale) ** 2) for scale in dict.fromkeys(scales)}
-    nearest = robot.others.fold(hit_body, *nearest)
+    nearest = robot.candidates(parameter(reach + 2 * radius)).fold(hit_body, *nearest)
     at_centre = parameter(1 + radius / reach)
     return [
-        maximum(fma(from_bits(hit), parameter(-math.copysign(1, far) / (scale * reach)), at_centre), 0.0)
+        farther(fma(hit, parameter(-math.copysign(1, far) / (scale * reach)), at_centre), 0.0)
         for hit, scale, far in zip(nearest if len(bearings) > 1 else [nearest], scales, farthest, strict=True)
     ]
 
@@ -131,42 +134,43 @@ def wall_fans(
     radius = robot.task.radius
     offsets = [opening * (k / (rays - 1) - 0.5) if rays > 1 else 0.0 for k in range(rays)]
     lines, directions = lines_of([bearing + offset for bearing in bearings for offset in offsets])
-    # Each sensor's point on the rim, in radii.
+    # Lengths are in radii, so that the rays' places are the same for any robot.
     origins = [(math.cos(math.radians(bearing)), math.sin(math.radians(bearing))) for bearing in bearings]
+    axis = robot.facing[0] * parameter(1 / radius), robot.facing[1] * parameter(1 / radius)
 
-    def hit_wall(wall: Segment, *nearest: Lanes) -> list[Lanes]:
-        # With lengths in radii, the rays' places are the same for any robot.
-        start, end = ((x * per_radius, y * per_radius) for x, y in _ends(robot, wall))
+    def hit_wall(wall: Segment) -> tuple[()]:
+        start, end = _ends(robot, wall, axis)
         edge_x, edge_y, area = end[0] - start[0], end[1] - start[1], cross(*start, *end)
         areas = [
             _plus_times(_plus_times(area, round(-x, _DIGITS), edge_y), round(y, _DIGITS), edge_x)
             for x, y in origins
         ]
-        found = list(nearest)
         for line in lines:
             first, second = line.across(*start), line.across(*end)
-            low, high = minimum(first, second), maximum(first, second)
-            per_side = 1 / ((first - second) if line.steep else (second - first))
+            low, span = minimum(first, second), second - first
+            per_span = 1 / span
             for ray, (own, forward) in enumerate(directions):
                 if own == line:
                     x, y = origins[ray // rays]
-                    side = round(x - line.slope * y if line.steep else y - line.slope * x, _DIGITS)
-                    hit = _nearer(areas[ray // rays] * per_side, found[ray], forward)
-                    found[ray] = where((low <= side) & (high >= side), hit, found[ray])
-        return found
+                    side = round(line.slope * y - x if line.steep else y - line.slope * x, _DIGITS) + 0.0
+                    best = load(nearest, row=ray)
+                    hit = nearer(areas[ray // rays] * per_span, best, negative=not forward)
+                    store(nearest, where(from_zero_to(side - low, abs(span)), hit, best), row=ray)
+        return ()
 
-    per_radius = parameter(1 / radius)
-    no_hit = functools.cache(lambda scale, forward: _no_hit(reach / radius / scale, forward))
-    start = [no_hit(line.scale, forward) for line, forward in directions]
-    nearest = fold_walls(robot.task.arena, robot.x, robot.y, reach + radius, hit_wall, *start, few=4)
+    # There are more rays than registers, and scratch rows cost less than the compiler's spills.
+    nearest = Field(f"{len(directions)} rays", len(directions), per_robot=False, scratch=True)
+    no_hit = functools.cache(
+        lambda scale, forward: parameter((1 if forward else -1) * reach / radius / scale)
+    )
+    for ray, (line, forward) in enumerate(directions):
+        store(nearest, no_hit(line.scale, forward), row=ray)
+    fold_walls(robot.task.arena, robot.x, robot.y, reach + radius, hit_wall, costly=True)
     readings = []
-    for first in range(0, len(nearest), rays):
-        # Summing what each ray falls short by leaves exactly 0 where none hits.
+    for first in range(0, len(directions), rays):
         total = floats(0)
-        for ray in range(first, first + rays):
-            line, forward = directions[ray]
-            total = fma(
-                from_bits(start[ray]) - from_bits(nearest[ray]), line.scale * (1 if forward else -1), total
-            )
-        readings.append(total * parameter(radius / (reach * rays)))
+        for ray, (line, forward) in enumerate(directions[first : first + rays], first):
+            total = fma(load(nearest, row=ray), line.scale * (1 if forward else -1), total)
+        # Just under 1, so that rounding leaves exactly 0 where no ray hits.
+        readings.append(farther(fma(total, parameter(-radius / (reach * rays)), 1 - 4e-7), 0.0))
     return readings

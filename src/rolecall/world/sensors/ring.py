@@ -6,8 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from rolecall.engine.bits import at_most, farther
 from rolecall.engine.lanes import Lanes, floats, parameter, where
-from rolecall.engine.maths import fma, hypot, maximum, minimum
+from rolecall.engine.maths import fma, hypot
 from rolecall.settings import BY_SHAPE, ONE, SEVERAL, Positive, Real, Whole
 from rolecall.world.parts import BaseSensor
 from rolecall.world.places import Point
@@ -39,7 +40,7 @@ def _cones(sensor: Any, robot: Robot, target: Target, radii: float, readings: Se
         distance, parameter(-1 / sensor.range), parameter(1 + sensor.between_bodies * radii / sensor.range)
     )
     if sensor.between_bodies:
-        level = minimum(level, 1.0)
+        level = at_most(level, 1.0)
     lines, directions = lines_of(_degrees(sensor.bearings))
     edge = math.cos(math.radians(sensor.opening / 2))
     edges = {
@@ -51,7 +52,7 @@ def _cones(sensor: Any, robot: Robot, target: Target, radii: float, readings: Se
         return along[line] > edges[line.scale] if forward else along[line] < -edges[line.scale]
 
     return [
-        where(holds(*way), maximum(level, old), old) for way, old in zip(directions, readings, strict=True)
+        where(holds(*way), farther(level, old), old) for way, old in zip(directions, readings, strict=True)
     ]
 
 
@@ -95,7 +96,7 @@ class Obstacles(BaseSensor):
         if self.shape == "rays":
             return single_rays(robot, bearings, self.range)
         walls = wall_fans(robot, bearings, self.opening, self.rays, self.range)
-        found = robot.others.fold(
+        found = robot.candidates(parameter(self.range + self.between_bodies * 2 * robot.task.radius)).fold(
             lambda other, *x: _cones(self, robot, other, 2 * robot.task.radius, x), *walls
         )
         return found if len(bearings) > 1 else [found]
