@@ -45,5 +45,5 @@ task = rc.Task(
 search = {"generations": 600}
 
 if __name__ == "__main__":
-    champion = rc.evolve(rc.Experiment(task, search)).champion
+    champion = rc.evolve(task, search=search).champion
     print(rc.evaluate(champion, robots=range(2, 13)))

@@ -14,6 +14,7 @@ from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evaluation import Result, Sample, post_evaluate
 from rolecall.experiment.folder import SUMMARY
 from rolecall.experiment.run import Run, run_experiment
+from rolecall.experiment.settings import SearchSettings
 from rolecall.experiment.sources import Source, experiment_from
 from rolecall.experiment.subjects import ControllerSource, load_controller, subject_from
 from rolecall.experiment.task_file import stop_if_loading
@@ -33,6 +34,7 @@ def evolve(
     out: str | Path | None = None,
     seed: int | None = None,
     generations: int | None = None,
+    search: Mapping[str, Any] | SearchSettings | None = None,
     settings: Mapping[str, Any] | None = None,
     task: Source | None = None,
     workers: int | None = None,
@@ -47,6 +49,7 @@ def evolve(
         out: The run folder. The same call again resumes it. Without one, nothing is saved.
         seed: In place of the experiment's.
         generations: In place of the experiment's. More than a folder has done extends its run.
+        search: In place of the experiment's, such as `{"population": 200}`.
         settings: New values at dotted keys, such as `{"task.steps": 500}`.
         task: In place of the experiment's, such as the Python file of a run's own parts.
         workers: Threads; by default one for each core. The result does not depend on it.
@@ -57,7 +60,7 @@ def evolve(
     Raises:
         RolecallError: If the input is bad, or the folder is in use or holds another experiment.
     """
-    given = {"seed": seed, "search.generations": generations}
+    given = {"seed": seed, "search": search, "search.generations": generations}
     changes = {**(settings or {}), **{key: value for key, value in given.items() if value is not None}}
     resolved = experiment_from(experiment, task).changed(changes)
     stop_if_loading(resolved)

@@ -1,5 +1,6 @@
 """The one exception that bad input raises, and where in a user's code a mistake lies."""
 
+import difflib
 import sysconfig
 import traceback
 from collections.abc import Iterator
@@ -44,9 +45,12 @@ def users_code() -> Iterator[None]:
     """Report any exception from a user's code as one message with their file and line."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         place = _place(traceback.extract_tb(error.__traceback__))
         if isinstance(error, RolecallError) and (not place or error.__cause__):
             raise
         cause = error if isinstance(error, RolecallError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, AttributeError) and error.name:
+            close = difflib.get_close_matches(error.name, dir(error.obj), n=1)
+            cause = f"{cause}. Did you mean {close[0]!r}?" if close else cause
         raise RolecallError(f"{place}{cause}") from error

@@ -74,13 +74,17 @@ def test_robot_steps_count_only_running_trials():
 
 
 def test_a_fitness_that_is_sometimes_nan_never_wins_and_is_reported(caplog):
-    def far_or_nan(group):
+    def far_or_nan(group):  # only the larger group fails, which the check before a run does not try
         return rc.sqrt(
-            rc.where(group.any(lambda robot: robot.x > 0.35), -1, group.mean(lambda robot: robot.x**2))
+            rc.where(
+                (group.size == 3) & group.any(lambda robot: robot.x > 0.35),
+                -1,
+                group.mean(lambda robot: robot.x**2),
+            )
         )
 
     start = rc.Box((-0.3, 0.3), (-0.3, 0.3))
-    task = rc.Task(start, robots=2, steps=60, sensors=[rc.OwnSignal()], fitness=far_or_nan)
+    task = rc.Task(start, robots=[2, 3], steps=60, sensors=[rc.OwnSignal()], fitness=far_or_nan)
     run = evolve(task, generations=5)
     assert run.history.not_finite.sum() > 0
     assert np.isfinite(run.history[["best", "mean"]]).all(axis=None)

@@ -101,7 +101,7 @@ def test_carry_can_stop_a_signal():
 
 
 def test_a_channel_that_the_task_lacks_is_refused():
-    with pytest.raises(RolecallError, match="channel 1 is used, but the task has 1"):
+    with pytest.raises(RolecallError, match="no channel 1: the task has channels=1"):
         Stage(plain_task(channels=1, sensors=[rc.Loudest(channel=1)]), 1, 2)
 
 

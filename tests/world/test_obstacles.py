@@ -89,18 +89,13 @@ def test_on_a_lattice_rays_run_along_walls_and_targets_lie_on_edges(shape):
         assert_readings(found, lambda poses: paper_a.sense(paper_a.State(world, poses, [])), poses)
 
 
-@pytest.mark.xfail(
-    strict=True, reason="single rays start at the centre, and see a body that covers it behind"
-)
-def test_a_ray_from_the_rim_ignores_what_its_own_body_overlaps():
-    """Bodies overlap where collisions do not end a trial, and a ray then still starts at the rim."""
-    walls, half = slanted_walls(7)
-    task, world = both_worlds(walls, {"shape": "rays"})
-    rng = np.random.default_rng(0)
-    poses = rng.uniform(-half, half, (60, 1, 3)) + rng.uniform(-1, 1, (60, 3, 3)) * (0.05, 0.05, 3)
-    stage = Stage.at(task, poses)
-    for found, poses in zip(stage.sense(), stage.poses().tolist(), strict=True):
-        assert_readings(found, lambda poses: paper_a.sense(paper_a.State(world, poses, [])), poses)
+@pytest.mark.parametrize("distance", [0.02, 0.036, 0.05, 0.073])
+def test_a_single_ray_reads_contact_with_what_overlaps_the_body_on_its_side(distance):
+    """Bodies overlap where collisions do not end a trial."""
+    task = plain_task(sensors=[rc.Obstacles(REACH, "rays")])
+    readings = Stage.at(task, [[pose, (0, 0, 0)] for pose in facing_away_from((0, 0), distance)]).sense()
+    for sensor in range(8):
+        assert (readings[sensor, 0, sensor], readings[sensor, 0, (sensor + 4) % 8]) == (1, 0)
 
 
 def facing_away_from(point, distance):

@@ -130,7 +130,7 @@ def _shift(operation: str) -> Operator:
 
 
 def _divmod(left: Value, right: Value) -> tuple[Lanes, Lanes]:
-    """As in Python, the remainder has the divisor's sign. Dividing an integer by zero gives 0, as in NumPy."""
+    """The remainder has the divisor's sign, and an integer divided by zero is 0, as in NumPy."""
     top, bottom = alike(left, right, at_least=Kind.INT)
     if top.kind == Kind.FLOAT:
         quotient = floor(top / bottom)
@@ -234,7 +234,7 @@ class Lanes:
     __bool__ = _refuse(
         "`if`, `while`, `and`, `or`, `not`, `min`, `max` and `a < b < c` cannot take a lane value, which "
         "holds many trials at once: use rolecall.where(condition, a, b), the operators &, | and ~, "
-        "or rolecall.minimum and rolecall.maximum"
+        "or rolecall.minimum and rolecall.maximum. A named parameter with a float default is a lane value too"
     )
     __float__ = __int__ = __round__ = _refuse(
         "a lane value holds many trials at once, so it is not a Python number: use rolecall.sqrt, "
@@ -247,6 +247,9 @@ class Lanes:
     __iter__ = __len__ = __getitem__ = _refuse(
         "a lane value stands for one number of one trial, so it has no items: "
         "to go over robots, use group.total, group.lowest, group.count and the like"
+    )
+    __call__ = _refuse(
+        "a lane value is not a function: count, total and the like take one, such as `lambda robot: robot.x`"
     )
     __array__ = _refuse(
         "a lane value cannot become a NumPy array or index one: keep lane values in a list, "

@@ -25,7 +25,7 @@ def _entry(
 
 
 def _align_stack(builder: Any) -> None:
-    """LLVM aligns spilled vectors only in a frame that is aligned anyway; else each straddles two cache lines."""
+    """LLVM aligns spilled vectors only in a frame that is aligned anyway; else each straddles two lines."""
     with builder.goto_entry_block():
         slot = builder.alloca(I64)
     slot.align = 64

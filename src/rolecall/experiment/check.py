@@ -1,5 +1,7 @@
 """Trying a task's parts before any search relies on them."""
 
+import itertools
+
 import numpy as np
 
 from rolecall.engine.eager import NumPy
@@ -8,7 +10,8 @@ from rolecall.engine.states import States
 from rolecall.engine.trace import Phase
 from rolecall.errors import RolecallError, users_code
 from rolecall.network.random import random_networks
-from rolecall.world.scene import STEPS_DONE
+from rolecall.world.parts import place_of
+from rolecall.world.scene import NAN_ADVICE, STEPS_DONE
 from rolecall.world.simulation import Simulation
 from rolecall.world.trials import draw_trials
 
@@ -34,15 +37,32 @@ def _both_ways(
     return compiled if _same(plain, compiled) else None
 
 
+def _agreed_step(simulation: Simulation, states: States, networks: Networks | None) -> States:
+    program = simulation.program_for(states.robots)
+    if (after := _both_ways(simulation, program.step, states, networks)) is not None:
+        return after
+    count = 1
+    while (
+        count < len(program.step)
+        and _both_ways(simulation, program.step[:count], states, networks) is not None
+    ):
+        count += 1
+    phase = program.step[count - 1]
+    raise RolecallError(
+        f"{program.defined_at.get(phase, '')}{phase.name} gives other values compiled than on NumPy. Python "
+        "runs it only once, to compile it, so it must not count its calls or use Python's or NumPy's random "
+        "numbers: use a rolecall.Memory, and robot.random or group.random"
+    )
+
+
 def check_parts(simulation: Simulation, *, scripted: bool = False) -> None:
-    """Run a trial's first and last steps on NumPy and compiled, and raise at the first mistake."""
+    """Run some trials' first and last steps on NumPy and compiled, then the whole trials compiled."""
     task, program = simulation.task, simulation.program
     for robots in task.robots:
         simulation.program_for(robots)
     robots = min(task.robots)
     if not program.tied_to_size:
         robots = min(robots, max(_ROBOTS, program.scene.fewest_robots[0]))
-    phases = simulation.program_for(robots).step
     networks = (
         None
         if scripted
@@ -52,25 +72,13 @@ def check_parts(simulation: Simulation, *, scripted: bool = False) -> None:
         draw_trials(_TRIALS, [robots], seed=0, purpose="check").keys, robots, keep_scratch=True
     )
     states.network[:] = np.arange(_TRIALS)
+    whole = states.take(np.arange(_TRIALS))
     for step in sorted({0, min(1, task.steps - 1), task.steps - 1}):
         states[STEPS_DONE][:] = step
-        after = _both_ways(simulation, phases, states, networks)
-        if after is None:
-            wrong = (
-                x
-                for k, x in enumerate(phases, 1)
-                if _both_ways(simulation, phases[:k], states, networks) is None
-            )
-            raise RolecallError(
-                f"{next(wrong, phases[-1]).name} gives other values compiled than on NumPy. Python runs it "
-                "only once, to compile it, so it must not count its calls or use Python's or NumPy's random "
-                "numbers: use a rolecall.Memory, and robot.random or group.random"
-            )
-        states = after
-    for role in program.scores:
-        for name, values in simulation.scores(states, role)[1].items():
-            if not np.isfinite(values).all():
-                raise RolecallError(
-                    f"the {role} term {name} gave {values[~np.isfinite(values)][0]}: look for a division "
-                    "by zero, the root or logarithm of a negative number, or the lowest of no robots"
-                )
+        states = _agreed_step(simulation, states, networks)
+    simulation.advance(whole, networks, task.steps)
+    for (role, components), ended in itertools.product(program.scores.items(), (states, whole)):
+        for name, values in simulation.scores(ended, role)[1].items():
+            if len(broken := values[~np.isfinite(values)]):
+                place = place_of(components[name].term)
+                raise RolecallError(f"{place}the {role} term {name} gave {broken[0]}: {NAN_ADVICE}")

@@ -45,9 +45,8 @@ def interval(scores: NDArray[np.float64]) -> tuple[float, float]:
         return mean - half, mean + half
     spread = _Z**2 / count
     centre, half = mean + spread / 2, math.sqrt(spread * mean * (1 - mean) + spread**2 / 4)
-    return min(max((centre - half) / (1 + spread), 0), mean), max(
-        min((centre + half) / (1 + spread), 1), mean
-    )
+    low, high = (round((centre + sign * half) / (1 + spread), 9) for sign in (-1, 1))
+    return min(max(low, 0.0), mean), max(min(high, 1.0), mean)
 
 
 def sizes_for(subject: Subject, robots: Iterable[int] | None) -> list[int]:

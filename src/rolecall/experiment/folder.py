@@ -17,6 +17,7 @@ from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.toml_file import read_toml, to_toml
 from rolecall.files import write_atomically
 from rolecall.settings import check_format
+from rolecall.world.program import changed_parts
 
 FORMAT = 1
 
@@ -42,14 +43,16 @@ def _flat(value: Any, key: str = "") -> dict[str, Any]:
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     before, after = _flat(old), _flat(new)
-    keys = [key for key in before | after if before.get(key) != after.get(key)]
-    return [
-        f"the function {key.removeprefix('own_parts.')}, or something that it reads, has changed"
-        if key.startswith("own_parts.")
-        else f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
-        for key in keys
-        if key not in ("format", "search.generations") and not key.startswith("task_changes.")
+    settings = [
+        f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
+        for key in before | after
+        if before.get(key) != after.get(key)
+        and key not in ("format", "search.generations")
+        and not key.startswith(("task_changes.", "own_parts."))
     ]
+    # A setting can change what a function computes, so functions are blamed last.
+    functions = changed_parts(old.get("own_parts", {}), new.get("own_parts", {}))
+    return settings or [f"the function {name}, or something that it reads, has changed" for name in functions]
 
 
 class RunFolder:
@@ -74,7 +77,7 @@ class RunFolder:
         try:
             checkpoints = [file for name in (CHECKPOINT, PREVIOUS) if (file := self.path / name).exists()]
             if checkpoints:
-                self._resume(checkpoints[0])
+                self._resume(checkpoints[0], task_file)
             else:
                 self._claim(task_file)
             self._describe(task_file)
@@ -106,7 +109,7 @@ class RunFolder:
             mend = f"delete it to resume from {PREVIOUS}" if fallback else f"restore it, or {_ELSEWHERE}"
             raise RolecallError(f"{checkpoint} is damaged or cannot be read ({error}): {mend}") from None
 
-    def _resume(self, checkpoint: Path) -> None:
+    def _resume(self, checkpoint: Path, task_file: Path | None) -> None:
         with self._reading(checkpoint), zipfile.ZipFile(io.BytesIO(checkpoint.read_bytes())) as archive:
             state = {
                 name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
@@ -115,6 +118,10 @@ class RunFolder:
             check_format({"format": int(state["format"])}, FORMAT)
             stored = stored_experiment(state)
         self._refuse_other(stored)
+        copy = self.path / TASK
+        other_release = stored.get("own_parts") != self._evolution.stored.get("own_parts")
+        if other_release and task_file and copy.exists() and copy.read_bytes() != task_file.read_bytes():
+            raise RolecallError(f"another release began this run: resume it from {copy}, unchanged")
         with self._reading(checkpoint):
             self._evolution.restore(state)
         self._saved = len(self._evolution.history) if checkpoint.name == CHECKPOINT else 0

@@ -18,7 +18,7 @@ from rolecall.settings import suggest
 from rolecall.tasks.scripted import SCRIPTS
 from rolecall.world import BaseTask
 from rolecall.world.parts import name_of
-from rolecall.world.program import Program
+from rolecall.world.program import Program, changed_parts
 from rolecall.world.script import Script
 from rolecall.world.simulation import Simulation
 
@@ -62,15 +62,13 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
     with about(controller.path or Path("controller")):
         if task is None and controller.live_task is None and controller.own_parts:
             raise needs_task_file(controller.own_parts, controller.path)
-        if task is None:
-            return Experiment.parse({"task": controller.live_task or controller.task})
-    experiment = experiment_from(task)
+        own = Experiment.parse({"task": controller.live_task or controller.task}) if task is None else None
+    experiment = own or experiment_from(task or "")
     if not controller.own_parts:
         return experiment
-    experiment = experiment.changed(controller.task_changes)
+    experiment = own or experiment.changed(controller.task_changes)
     built = experiment.task.build()
-    now = Program(built, max(2, *built.robots)).own_parts
-    if changed := [name for name, digest in controller.own_parts.items() if now.get(name) != digest]:
+    if changed := changed_parts(controller.own_parts, Program(built, max(2, *built.robots)).own_parts):
         _log.warning("Changed since this controller was evolved: %s.", ", ".join(changed))
     return experiment
 

@@ -68,12 +68,12 @@ def _named(kind: str, names: Iterable[object], values: NDArray[np.float32]) -> d
 
 
 def film(
-    subject: Subject, robots: int, *, trials: int, seed: int, wiring: Wiring | None = None
+    subject: Subject, robots: int, *, trials: int, seed: int, wiring: Wiring | None = None, every: int = 1
 ) -> list[Clip]:
     """The first test trials of a group size. With the network's `wiring`, its hidden nodes are included."""
     task, program = subject.simulation.task, subject.simulation.program_for(robots)
     keys = trials_for_each(trials, [robots], seed=seed, purpose="test").keys
-    recording = record(subject.simulation, subject.networks, keys, robots)
+    recording = record(subject.simulation, subject.networks, keys, robots, every)
     hidden = wiring.hidden_values(recording.readings) if wiring else {}
     for values in (recording.readings, recording.outputs, *hidden.values()):
         values[0] = np.nan  # nothing has been sensed or decided before the first step
@@ -86,7 +86,7 @@ def film(
     }
 
     def cut(trial: int) -> Clip:
-        part = slice(recording.steps[trial] + 1), trial
+        part = slice(-(-recording.steps[trial] // every) + 1), trial
         x, y = recording.x[part], recording.y[part]
         items = {name: centres[trial] for name, centres in recording.items.items()}
         landmarks = landmarks_of(program, subject.task, items)

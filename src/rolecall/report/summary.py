@@ -17,6 +17,7 @@ from rolecall.report.colours import COLOURS
 from rolecall.report.drawing import draw_scenery
 
 _TRAILS = 3
+_MOST_POINTS = 50_000  # in the trails of one trial
 
 
 def _curves(axes: Axes, history: Sequence[Generation]) -> None:
@@ -70,7 +71,10 @@ def summary_picture(history: Sequence[Generation], results: Sequence[Result], su
     for axes in (curves, success):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)
-    clips = film(subject, max(simulation.task.robots), trials=_TRAILS, seed=0)
+    robots, steps = max(simulation.task.robots), simulation.task.steps
+    clips = film(
+        subject, robots, trials=_TRAILS, seed=0, every=1 + steps // min(1000, _MOST_POINTS // robots)
+    )
     for axes, clip in zip(below.subplots(1, _TRAILS), clips, strict=True):
         draw_trails(axes, clip)
     picture = io.BytesIO()

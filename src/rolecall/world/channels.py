@@ -9,13 +9,14 @@ from pydantic import Field
 
 from rolecall.engine import layout
 from rolecall.engine.control import index_parameter, repeat
-from rolecall.engine.lanes import Lanes, Value, floats, lanes, mask, parameter
+from rolecall.engine.lanes import Lanes, Value, floats, lanes, mask, parameter, where
 from rolecall.engine.maths import clip
 from rolecall.engine.memory import load, store
 from rolecall.engine.noise import random_bits, uniform
 from rolecall.settings import Positive, Settings, Share, Whole
 from rolecall.world.collection import Collection
 from rolecall.world.parts import Function
+from rolecall.world.scene import fail_on_nan, numbers_from
 from rolecall.world.walls import fold_walls
 
 if TYPE_CHECKING:
@@ -90,7 +91,9 @@ def messages(listener: Robot, number: int, within: float | None) -> Collection[M
             )
         if channel.carry:
             carried = listener.scene.call(channel.carry, listener, sender, signal)
-            value, passes = carried if isinstance(carried, tuple) else (carried, True)
+            pair = carried if isinstance(carried, tuple) and len(carried) == 2 else (carried, True)
+            value, passes = numbers_from(channel.carry, pair, "a signal, or that and whether it arrives")
+            fail_on_nan(channel.carry, [where(arrives & mask(passes), value + passes, 0.0)], "channel")
             signal, arrives = channel.confine(value), arrives & mask(passes)
         return Message(sender, signal, arrives)
 

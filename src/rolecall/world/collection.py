@@ -84,7 +84,11 @@ class Collection(Generic[Member]):
         start: float,
         default: Value | None,
     ) -> Lanes:
-        best: Lanes = self.fold(lambda member, best: better(value(member), best), start)
+        def keep(member: Member, best: Lanes) -> Lanes:
+            new = floats(value(member))
+            return where(new != new, new, better(new, best))  # NaN wins, so that it cannot pass unseen
+
+        best: Lanes = self.fold(keep, start)
         return best if default is None else where(best == start, default, best)
 
     def any(self, condition: Callable[[Member], Value]) -> Lanes:

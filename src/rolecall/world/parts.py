@@ -40,6 +40,14 @@ def name_of(part: object) -> str:
     return (name or type(part).__name__).strip("<>")
 
 
+def place_of(part: object) -> str:
+    """Where a user's function is defined, as the start of a message."""
+    while isinstance(part, functools.partial):
+        part = part.func
+    code = getattr(part, "__code__", None)
+    return f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
+
+
 def numbered(labels: Sequence[str]) -> list[str]:
     """Distinct names. Equal labels count from 0 at their `{}`, or else the repeats get `_2`, `_3`..."""
     names: list[str] = []

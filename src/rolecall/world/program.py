@@ -6,19 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rolecall.engine.bits import at_most
-from rolecall.engine.lanes import Lanes, floats, parameter
+from rolecall.engine.cache import source_digest
+from rolecall.engine.lanes import parameter
 from rolecall.engine.layout import Field, Layout
 from rolecall.engine.maths import confine
-from rolecall.engine.memory import fail_where, load, store
+from rolecall.engine.memory import load, store
 from rolecall.engine.think import think
 from rolecall.engine.trace import Phase
 from rolecall.errors import RolecallError, users_code
 from rolecall.settings import suggest
 from rolecall.world import placement, referee
 from rolecall.world.channels import age_signals, signal_field
-from rolecall.world.parts import BaseActuator, BaseSensor, is_users, name_of, numbered
+from rolecall.world.own import Actuator, Sensor
+from rolecall.world.parts import BaseActuator, BaseSensor, is_users, name_of, numbered, place_of
 from rolecall.world.robots import Group, Robot
-from rolecall.world.scene import Scene
+from rolecall.world.scene import Scene, fail_on_nan, numbers_from
 from rolecall.world.scores import Tally
 from rolecall.world.script import Script, Senses, run_script
 from rolecall.world.state import COS, HAS_COLLIDED, SIN, X, Y
@@ -26,17 +28,28 @@ from rolecall.world.task import Task
 
 
 class Component(NamedTuple):
+    term: object
     total: Field
     weight: float
     divisor: int
 
 
-def _fail_on_nan(values: Sequence[Lanes], culprit: str) -> None:
-    # NaN is the one value that differs from itself.
-    broken = functools.reduce(
-        lambda found, value: found | (value != value), values[1:], values[0] != values[0]
-    )
-    fail_where(broken, f"{culprit} gave NaN: look for 0 / 0, or the root or logarithm of a negative number")
+def changed_parts(stored: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The own parts that compute something else now.
+
+    A digest starts with that of the engine which traced it. Those of two releases cannot be compared.
+    """
+    return [
+        name
+        for name in {**stored, **now}
+        if name not in stored
+        or name not in now
+        or (stored[name][:8] == now[name][:8] and stored[name] != now[name])
+    ]
+
+
+def _function_of(part: object) -> object:
+    return part.function if isinstance(part, Sensor | Actuator) else part
 
 
 class Program:
@@ -48,6 +61,7 @@ class Program:
         self.scene = Scene(task)
         self.inputs: dict[str, tuple[Field, int]] = {}
         self.own_parts: dict[str, str] = {}  # the users' parts, each with a digest of what it computes
+        self.defined_at: dict[Phase, str] = {}  # the file and line of a phase's own part
         self._robots = robots
         self._group = Group(self.scene)
         channels, actuators = range(len(task.all_channels())), task.all_actuators()
@@ -72,9 +86,7 @@ class Program:
             self.act = [self._for_each("delay", age_signals, k) for k in channels if task.channel(k).delay]
             first = 0
             for part in actuators:
-                self.act.append(
-                    self._for_each(name_of(getattr(part, "function", part)), self._act, part, first)
-                )
+                self.act.append(self._for_each(name_of(_function_of(part)), self._act, part, first))
                 first += len(part.outputs())
 
             self.judge = [self._phase("collide", referee.collide)] if task.collisions != "ignore" else []
@@ -101,9 +113,11 @@ class Program:
     def _phase(self, name: str, function: Callable[[Group], None]) -> Phase:
         self.scene.called.clear()
         phase = Phase(name, lambda: function(self._group), self.layout, self._robots)
-        for part in dict.fromkeys(self.scene.called):
+        if self.scene.called:
+            self.defined_at[phase] = place_of(self.scene.called[-1])
+        for part in dict.fromkeys(map(name_of, self.scene.called)):
             text = (self.own_parts.get(part, "") + phase.digest).encode() + phase.constants.tobytes()
-            self.own_parts[part] = hashlib.sha256(text).hexdigest()[:16]
+            self.own_parts[part] = f"{source_digest(__file__)[:8]}-{hashlib.sha256(text).hexdigest()[:16]}"
         return phase
 
     def _for_each(self, name: str, function: Callable[..., None], *arguments: object) -> Phase:
@@ -117,14 +131,9 @@ class Program:
             readings = {f"{label}.{key}": value for key, value in named}
         else:
             readings = {label: found}
-        try:
-            values = [floats(value) for value in readings.values()]
-        except RolecallError as error:
-            raise RolecallError(f"the sensor {label} should return its readings: {error}") from None
-        low, high = sensor.limits(self.task)
-        trusted = not is_users(getattr(sensor, "function", sensor))
-        if values and not trusted:
-            _fail_on_nan(values, f"the sensor {label}")
+        values = numbers_from(_function_of(sensor), readings.values(), "its readings")
+        fail_on_nan(_function_of(sensor), values, "sensor")
+        (low, high), trusted = sensor.limits(self.task), not is_users(_function_of(sensor))
         field, top = Field(f"readings of {label}", len(values), scratch=True), parameter(high)
         for row, value in enumerate(robot.noisy(values, label, sensor.noise_in(self.task))):
             # Noise keeps a value's sign, so our own readings cannot fall below 0.
@@ -135,7 +144,7 @@ class Program:
     def _script(self, robot: Robot, script: Script) -> None:
         readings = {name: load(field, robot.position, row) for name, (field, row) in self.inputs.items()}
         outputs = run_script(script, robot, Senses(robot, readings, self.outputs))
-        _fail_on_nan(outputs, f"the script {name_of(script)}")
+        fail_on_nan(script, outputs, "script")
         for row, (output, signed) in enumerate(zip(outputs, self.outputs.values(), strict=True)):
             store(self.commands, confine(output, -1.0 * signed, 1.0), robot.position, row)
 
@@ -144,9 +153,9 @@ class Program:
         actuator.act(
             robot, *(load(self.commands, robot.position, first + k) for k in range(len(actuator.outputs())))
         )
-        if is_users(part := getattr(actuator, "function", actuator)):
-            signals = [robot.signal(k) for k in range(len(self.task.all_channels()))]
-            _fail_on_nan([robot.x * 0, robot.y * 0, *robot.facing, *signals], f"the actuator {name_of(part)}")
+        signals = [robot.signal(k) for k in range(len(self.task.all_channels()))]
+        pose = [robot.x * 0, robot.y * 0, *robot.facing]  # times 0, infinity is NaN too
+        fail_on_nan(_function_of(actuator), pose + signals, "actuator")
 
     def _score(self, role: str) -> dict[str, Component]:
         def update(tally: Tally, total: Field, group: Group) -> None:
@@ -157,5 +166,5 @@ class Program:
         for name, (weight, tally) in score.components().items():
             total = Field(f"{role} {name}", size=2, per_robot=False)
             self.judge.append(self._phase(name, functools.partial(update, tally, total)))
-            components[name] = Component(total, weight, tally.divisor(self.task.steps))
+            components[name] = Component(tally.term, total, weight, tally.divisor(self.task.steps))
         return components

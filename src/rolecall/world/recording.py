@@ -38,8 +38,9 @@ def single_memories(program: Program) -> dict[str, Field]:
 
 
 def record(
-    simulation: Simulation, networks: Networks | None, keys: NDArray[np.int32], robots: int
+    simulation: Simulation, networks: Networks | None, keys: NDArray[np.int32], robots: int, every: int = 1
 ) -> Recording:
+    """With `every`, the first axis counts frames that many steps apart."""
     task, program = simulation.task, simulation.program_for(robots)
     layout, memories = program.layout, single_memories(program)
     states = simulation.start(keys, robots, keep_scratch=True)
@@ -53,7 +54,7 @@ def record(
     columns = np.argsort(states.robot_rows)[[row for group in groups for row in group]]
     frames = [states.robot[..., columns]]
     while (states.status == Status.RUNNING).any():
-        simulation.advance(states, networks, 1)
+        simulation.advance(states, networks, every)
         frames.append(states.robot[..., columns])
     ends = np.cumsum([len(group) for group in groups[:-1]])
     pose, signals, readings, outputs, remembered = np.split(np.stack(frames).view(np.float32), ends, axis=-1)

@@ -10,7 +10,7 @@ from rolecall.engine.maths import maximum
 from rolecall.engine.memory import load, store
 from rolecall.engine.noise import set_counter
 from rolecall.world.robots import Group, Robot
-from rolecall.world.scene import STEPS_DONE
+from rolecall.world.scene import STEPS_DONE, fail_on_nan
 from rolecall.world.scores import evaluate_term
 from rolecall.world.state import HAS_COLLIDED, TOUCHING
 from rolecall.world.walls import fold_walls
@@ -52,7 +52,9 @@ def collide(group: Group) -> None:
 def finish(group: Group) -> None:
     over = group.step >= group.steps
     if group.task.ends:
-        over |= mask(evaluate_term(group.task.ends, group))
+        ends = evaluate_term(group.task.ends, group)
+        fail_on_nan(group.task.ends, [ends], "end condition")
+        over |= mask(ends)
     _end_where(over, Status.FINISHED)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from rolecall.engine.bits import nearer
 from rolecall.engine.control import Index, Position, group_size, index, repeat, repeat_where_any
 from rolecall.engine.lanes import Lanes, Value, floats, int_parameter, parameter, where
 from rolecall.engine.layout import Field
@@ -289,4 +291,4 @@ def count_inside(robots: Collection[Robot], zone: Place) -> Lanes:
 
 def nearest(robots: Collection[Robot], target: Target) -> Lanes:
     """The distance from a target to the nearest of these robots."""
-    return sqrt(robots.lowest(lambda robot: robot.squared_distance(target)))
+    return sqrt(robots.fold(lambda robot, least: nearer(robot.squared_distance(target), least), math.inf))

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rolecall.engine.lanes import parameter
+from rolecall.engine.lanes import Lanes, floats, parameter
 from rolecall.engine.layout import Field, Kind
+from rolecall.engine.memory import fail_where
 from rolecall.errors import RolecallError
-from rolecall.world.parts import Part, is_users, name_of
+from rolecall.world.parts import Part, is_users, name_of, place_of
 
 if TYPE_CHECKING:
     from rolecall.world.places import Item, Place
     from rolecall.world.state import Memory
     from rolecall.world.task import Task
 
+NAN_ADVICE = "look for a division by zero, or the root or logarithm of a negative number"
 STEPS_DONE = Field("steps done", kind=Kind.INT, per_robot=False)
 
 
@@ -26,12 +30,12 @@ class Scene:
         self.items: dict[str, Item] = {}
         self.places: dict[Place, None] = {}  # those that some part refers to, for drawing
         self.parameters: dict[str, float] = {}  # those that the users' functions take
-        self.called: list[str] = []  # the users' parts, each time that one runs
+        self.called: list[object] = []  # the users' parts, each time that one runs
         self.fewest_robots = (1, "")
 
     def note(self, part: object) -> None:
         if is_users(part):
-            self.called.append(name_of(part))
+            self.called.append(part)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call a term or a user's function. Its arguments with a number as default are named parameters."""
@@ -44,7 +48,8 @@ class Scene:
         except TypeError:
             wanted = ", ".join(type(argument).__name__.lower() for argument in arguments)
             raise RolecallError(
-                f"{name_of(function)}{signature} is called with ({wanted}): other arguments need defaults"
+                f"{place_of(function)}{name_of(function)}{signature} is called with ({wanted}): "
+                "other arguments need defaults"
             ) from None
         named = {}
         for name, argument in signature.parameters.items():
@@ -54,3 +59,20 @@ class Scene:
                 whole = isinstance(argument.default, int) and value == int(value)
                 named[name] = int(value) if whole else parameter(value)
         return function(*arguments, **named)
+
+
+def numbers_from(part: object, values: Iterable[Any], wanted: str) -> list[Lanes]:
+    """What a part returned, as floats."""
+    try:
+        return [floats(value) for value in values]
+    except RolecallError as error:
+        raise RolecallError(f"{place_of(part)}{name_of(part)} should return {wanted}: {error}") from None
+
+
+def fail_on_nan(part: object, values: Sequence[Lanes], role: str) -> None:
+    """Stop the run if a user's part gives NaN, which is the one value that differs from itself."""
+    if values and is_users(part):
+        fail_where(
+            functools.reduce(operator.or_, (value != value for value in values)),
+            f"{place_of(part)}the {role} {name_of(part)} gave NaN: {NAN_ADVICE}",
+        )

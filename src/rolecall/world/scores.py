@@ -9,24 +9,18 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from rolecall.engine import layout
-from rolecall.engine.lanes import Lanes, floats, int_parameter, parameter, where
+from rolecall.engine.lanes import Lanes, int_parameter, parameter, where
 from rolecall.engine.layout import STATUS, Status
 from rolecall.engine.maths import maximum
 from rolecall.engine.memory import load, store, when_any
-from rolecall.errors import RolecallError
 from rolecall.settings import Real, Whole
 from rolecall.world.parts import WITH_KIND, BaseScore, Term, name_of, numbered, one_of
 from rolecall.world.robots import Group
+from rolecall.world.scene import numbers_from
 
 
 def evaluate_term(term: Callable[..., object], group: Group) -> Lanes:
-    value = group.scene.call(term, group)
-    try:
-        return floats(value)
-    except RolecallError:
-        raise RolecallError(
-            f"{name_of(term)} should return one number or condition, not {value!r:.60}"
-        ) from None
+    return numbers_from(term, [group.scene.call(term, group)], "one number or condition")[0]
 
 
 class Tally(BaseScore):

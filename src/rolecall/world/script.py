@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from rolecall.engine.lanes import Lanes, Value, floats
+from rolecall.engine.lanes import Lanes, Value
 from rolecall.errors import RolecallError
 from rolecall.settings import suggest
-from rolecall.world.parts import name_of
+from rolecall.world.parts import name_of, place_of
 from rolecall.world.robots import Robot
+from rolecall.world.scene import numbers_from
 from rolecall.world.state import Memory
 
 Script: TypeAlias = Callable[..., Any]
@@ -66,5 +67,7 @@ def run_script(script: Script, robot: Robot, senses: Senses) -> list[Lanes]:
     values = result if isinstance(result, Sequence) else [result]
     if result is None or len(values) != len(senses.outputs):
         names = ", ".join(senses.outputs)
-        raise RolecallError(f"{name_of(script)} should return {len(senses.outputs)} outputs: {names}")
-    return [floats(value) for value in values]
+        raise RolecallError(
+            f"{place_of(script)}{name_of(script)} should return {len(senses.outputs)} outputs: {names}"
+        )
+    return numbers_from(script, values, "numbers")

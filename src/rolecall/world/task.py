@@ -25,6 +25,14 @@ def _listed(given: Any) -> Any:
     return [given] if isinstance(given, Number | str) else given
 
 
+def _with_places(value: Any, places: dict[str, Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: x if key in ("kind", "name") else _with_places(x, places) for key, x in value.items()}
+    if isinstance(value, list):
+        return [_with_places(item, places) for item in value]
+    return places.get(value, value) if isinstance(value, str) else value
+
+
 def _plain_channels(given: Any) -> Any:
     if type(given) is not int:
         return [given] if isinstance(given, Channel) else given
@@ -103,6 +111,18 @@ class Task(BaseTask):
         default_factory=dict, description="Values for the named parameters of your own functions"
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_places(cls, given: Any) -> Any:
+        """A file can define each place once, under `places`, and then use its name."""
+        if not isinstance(given, dict) or not isinstance(given.get("places"), dict):
+            return given
+        places = {
+            name: {"name": name} | place if isinstance(place, dict) and place.get("kind") == "item" else place
+            for name, place in given["places"].items()
+        }
+        return _with_places({key: value for key, value in given.items() if key != "places"}, places)
+
     def build(self) -> Task:
         return self
 
@@ -120,7 +140,7 @@ class Task(BaseTask):
         channels = self.all_channels()
         if not isinstance(number, int) or not 0 <= number < len(channels):
             raise RolecallError(
-                f"channel {number!r} is used, but the task has {len(channels)}, from 0: set `channels`"
+                f"there is no channel {number!r}: the task has channels={len(channels)}, numbered from 0"
             )
         return channels[number]
 

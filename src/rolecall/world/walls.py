@@ -116,7 +116,7 @@ def _fold_marked(
     def visit(_: Index, bits: Lanes, *values: Lanes) -> list[Value]:
         lowest = bits & -bits
         number = ((as_bits(floats(lowest)) >> 23) - 127) & (7 if len(segments) <= 8 else 15)  # its exponent
-        return [bits - lowest, *step(Segment(*table_row(table, number)[:4]), *values)]
+        return [bits - lowest, *step(Segment._make([*table_row(table, number), ()]), *values)]
 
     table = np.resize(segments, (8 if len(segments) <= 8 else 16, 4)).astype(np.float32)
     bits, count = _fold_all(segments[::-1], mark, lanes(0), lanes(0))
@@ -142,7 +142,7 @@ def _fold_listed(
 
     # Each turn fetches the next one's wall, so that no arithmetic waits for memory.
     def visit(_: object, entry: Lanes, *values: Lanes) -> list[Value]:
-        return [entry + 1, *fetch(entry + 1), *step(Segment(*values[:4]), *values[4:])]
+        return [entry + 1, *fetch(entry + 1), *step(Segment._make([*values[:4], ()]), *values[4:])]
 
     return repeat(most(end - first), visit, first, *fetch(first), *carried)[5:]
 
