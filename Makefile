@@ -28,5 +28,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --editable '.[dev,cuda]'
 	@touch $@ .venv/run

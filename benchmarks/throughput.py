@@ -7,7 +7,10 @@ random topology of 8 hidden nodes and 80 links. The last word printed is robot-s
 """
 
 import argparse
+import os
+import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -21,9 +24,9 @@ from rolecall.world.trials import draw_trials
 POPULATION, TRIALS, HIDDEN, LINKS = 100, 15, 8, 80
 
 
-def fixed_work_rate(task, repeats=3, population=POPULATION):
-    """The best of a few generations, in robot-steps per CPU-second. No trial may end early."""
-    simulation = Simulation(task, Cpu(workers=1))
+def fixed_work_rate(task, repeats=3, population=POPULATION, backend=None, clock=time.process_time):
+    """The best of a few generations, in robot-steps per second of the clock. No trial may end early."""
+    simulation = Simulation(task, backend or Cpu(workers=1))
     program = simulation.program
     networks = random_networks(
         population, len(program.inputs), len(program.outputs), hidden=HIDDEN, links=LINKS
@@ -32,12 +35,27 @@ def fixed_work_rate(task, repeats=3, population=POPULATION):
     simulation.run(networks.take([0]), trials)  # compiles
     rates = []
     for _ in range(repeats):
-        began = time.process_time()
+        began = clock()
         outcomes = simulation.run(networks, trials)
-        rates.append(outcomes.robot_steps.sum() / (time.process_time() - began))
+        rates.append(outcomes.robot_steps.sum() / (clock() - began))
     assert (outcomes.robot_steps == trials.robots * simulation.task.steps).all()
     assert np.isfinite(outcomes.fitness).all()
     return max(rates)
+
+
+def last_word(command, **environment):
+    """The number that a benchmark prints last."""
+    words = [str(word) for word in command]
+    output = subprocess.run(
+        words, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+    return float(output.split()[-1])
+
+
+def peer_rate(python, robots, *flags, **environment):
+    return last_word(
+        [python, Path(__file__).with_name("jax_baseline.py"), "--robots", robots, *flags], **environment
+    )
 
 
 def patrol(robots, obstacles, steps=2000):

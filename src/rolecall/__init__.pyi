@@ -1,4 +1,4 @@
-from .api import check, evaluate, evolve, load
+from .api import check, evaluate, evolve, evolve_many, load
 from .catalogue import presets, scripts, show
 from .errors import RolecallError
 from .experiment.run import Run
@@ -138,6 +138,7 @@ __all__ = [
     "count_inside",
     "evaluate",
     "evolve",
+    "evolve_many",
     "exp",
     "floor",
     "hypot",

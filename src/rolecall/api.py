@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
+import threading
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rolecall.errors import users_file
+from rolecall.engine.backend import Backend
+from rolecall.engine.batching import Batching
+from rolecall.errors import RolecallError, users_file
 from rolecall.experiment.check import check_parts
 from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evaluation import Result, Sample, post_evaluate
 from rolecall.experiment.folder import SUMMARY
-from rolecall.experiment.run import Run, run_experiment
-from rolecall.experiment.settings import SearchSettings
+from rolecall.experiment.run import Run, RunOptions, run_experiment
+from rolecall.experiment.settings import Experiment, SearchSettings
 from rolecall.experiment.sources import Source, experiment_from
 from rolecall.experiment.subjects import ControllerSource, load_controller, subject_from
 from rolecall.experiment.task_file import stop_if_loading
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TEST_TRIALS = 100
+MOST_RUNS = 200  # at once; each holds a thread and an open lock file
 
 
 def evolve(
@@ -60,30 +66,80 @@ def evolve(
     Raises:
         RolecallError: If the input is bad, or the folder is in use or holds another experiment.
     """
-    given = {"seed": seed, "search": search, "search.generations": generations}
-    changes = {**(settings or {}), **{key: value for key, value in given.items() if value is not None}}
-    resolved = experiment_from(experiment, task).changed(changes)
+    resolved = _resolved(experiment, task, settings, seed=seed, search=search, generations=generations)
     stop_if_loading(resolved)
-    named = task or experiment
-    task_file = Path(named) if isinstance(named, str | Path) else users_file()
     backend, folder = backend_for(device, workers), None if out is None else Path(out)
     with ExitStack() as cleanup:
-        run = run_experiment(
-            resolved,
-            backend,
-            cleanup,
-            out=folder,
-            task_file=task_file if task_file and task_file.suffix.lower() == ".py" else None,
-            save_every=save_every,
-            show_progress=progress,
-        )
-        if folder is None:
-            return run
-        from rolecall.report.summary import summary_picture
+        options = RunOptions(folder, _task_file(task or experiment), save_every, progress, threading.Event())
+        return _concluded(run_experiment(resolved, backend, cleanup, options), backend)
 
-        subject = subject_from(run.champion, None, {}, backend)
-        results = post_evaluate(subject, Sample(None, TEST_TRIALS, 0))
-        write_atomically(folder / SUMMARY, summary_picture(run.rows, results, subject))
+
+def evolve_many(
+    experiment: Source,
+    *,
+    seeds: Iterable[int],
+    out: str | Path | None = None,
+    generations: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    device: str = "cpu",
+    save_every: float = 60.0,
+    progress: bool = True,
+) -> list[Run]:
+    """Evolve one run for each seed, all at once, which is what fills a GPU.
+
+    Each run gives the bytes that `evolve` gives for its seed, in the folder `seed-N` under `out`. The other
+    arguments are as for `evolve`, and progress is that of the first seed. If a run fails, the others finish.
+    """
+    base = _resolved(experiment, None, settings, generations=generations)
+    chosen = list(dict.fromkeys(itertools.islice(seeds, MOST_RUNS + 1)))
+    if not 1 <= len(chosen) <= MOST_RUNS:
+        raise RolecallError(f"seeds should hold from 1 to {MOST_RUNS} seeds")
+    experiments = [base.changed({"seed": seed}) for seed in chosen]
+    stop_if_loading(experiments[0])
+    backend, task_file, stop = (
+        Batching(backend_for(device, workers)),
+        _task_file(experiment),
+        threading.Event(),
+    )
+    with ExitStack() as cleanup, ThreadPoolExecutor(len(experiments)) as threads:
+
+        def start(one: Experiment) -> Future[Run]:
+            folder = None if out is None else Path(out) / f"seed-{one.seed}"
+            options = RunOptions(folder, task_file, save_every, progress and one is experiments[0], stop)
+            return threads.submit(run_experiment, one, backend, cleanup, options)
+
+        try:
+            runs = [start(one) for one in experiments]
+            wait(runs)
+        finally:
+            stop.set()
+        return [_concluded(run.result(), backend) for run in runs]
+
+
+def _resolved(
+    experiment: Source, task: Source | None, settings: Mapping[str, Any] | None, **given: Any
+) -> Experiment:
+    keys = {"generations": "search.generations"}
+    changes = {keys.get(name, name): value for name, value in given.items() if value is not None}
+    return experiment_from(experiment, task).changed({**(settings or {}), **changes})
+
+
+def _task_file(source: Source) -> Path | None:
+    """The Python file that a task came from: the one named, or the script that is calling."""
+    file = Path(source) if isinstance(source, str | Path) else users_file()
+    return file if file and file.suffix.lower() == ".py" else None
+
+
+def _concluded(run: Run, backend: Backend) -> Run:
+    """Post-evaluate a saved run's champion, and draw its picture."""
+    if run.folder is None:
+        return run
+    from rolecall.report.summary import summary_picture
+
+    subject = subject_from(run.champion, None, {}, backend)
+    results = post_evaluate(subject, Sample(None, TEST_TRIALS, 0))
+    write_atomically(run.folder / SUMMARY, summary_picture(run.rows, results, subject))
     return replace(run, results=tuple(results))
 
 

@@ -1,4 +1,4 @@
-"""The one exception that bad input raises, and where in a user's code a mistake lies."""
+"""The exception that bad input raises, and where in a user's code a mistake lies."""
 
 import difflib
 import sysconfig
@@ -15,6 +15,10 @@ _NOT_THE_USERS = (
 
 class RolecallError(ValueError):
     """Input that Rolecall cannot use. The message names the cause and, where there is one, the mend."""
+
+
+class TrialFaultError(RolecallError):
+    """A part went wrong in some trial. The other trials have run."""
 
 
 def _users_frame(frames: traceback.StackSummary) -> traceback.FrameSummary | None:

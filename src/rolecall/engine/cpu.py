@@ -1,10 +1,6 @@
-"""The CPU back end: trials run sixteen to a vector, and threads take vectors from one queue.
-
-Trials advance in rounds. Between rounds the living ones are packed into full vectors again.
-"""
+"""The CPU back end: trials run sixteen to a vector, and threads take vectors from one queue."""
 
 import functools
-import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,18 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.cache import compiled
-from rolecall.engine.layout import Status
 from rolecall.engine.native import address_of, call, nonzero_lanes, take_ticket
 from rolecall.engine.packed import Networks
+from rolecall.engine.pool import NO_NETWORKS, Pool, pool_of
+from rolecall.engine.rounds import rounds
 from rolecall.engine.rows import WIDTH, Ints
 from rolecall.engine.states import States
 from rolecall.engine.trace import Phase
-from rolecall.engine.vector import NO_NETWORKS, Pool, Vector, fill, new_vector, pool_of, save
+from rolecall.engine.vector import Vector, fill, new_vector, save
 from rolecall.errors import RolecallError
 
 MOST_WORKERS = 1024
-_LONGEST_ROUND = 2000  # steps; Ctrl-C waits for a round
-_FIRST_HAZARD = 0.005  # share of the trials that end in a step, until it has been seen
 # In steps of one vector: packing it, and starting a round from Python.
 _PACKING, _LAUNCH = 6, 100
 
@@ -67,6 +62,8 @@ def available_cores() -> int:
 
 
 class Cpu:
+    robots_at_once = 2**15
+
     def __init__(self, workers: int | None = None) -> None:
         self.workers = available_cores() if workers is None else workers
         if not 1 <= self.workers <= MOST_WORKERS:
@@ -76,28 +73,22 @@ class Cpu:
         networks = networks or NO_NETWORKS
         table = np.array([(address_of(phase), phase.constants.ctypes.data) for phase in phases], np.int64)
         pool = pool_of(states, networks)
-        living = np.flatnonzero(states.status == Status.RUNNING).astype(np.int32)
-        vectors = [new_vector(states, networks, WIDTH) for _ in range(self._workers_for(living))]
-        hazard = _FIRST_HAZARD
-        while steps > 0 and len(living):
-            # Lanes idle for length * hazard / 2 of a round, and its overhead takes overhead / length of it.
-            overhead = _PACKING + _LAUNCH * self._workers_for(living) * WIDTH / len(living)
-            length = min(round(math.sqrt(2 * overhead / hazard)), _LONGEST_ROUND)
-            length = length if steps > 1.5 * length else steps
+        vectors = [new_vector(states, networks, WIDTH) for _ in range(self._workers_for(len(states)))]
+        for living, length in rounds(states.status, steps, self._overhead):
             run = functools.partial(_run_round, np.zeros(1, np.int64), living, length, table)
             helpers = [
                 _threads(self.workers - 1, os.getpid()).submit(run, vector, pool, networks)
-                for vector in vectors[1 : self._workers_for(living)]
+                for vector in vectors[1 : self._workers_for(len(living))]
             ]
             try:
                 run(vectors[0], pool, networks)
             finally:  # even after Ctrl-C: the helpers read the phases' constants by address
                 for helper in helpers:
                     helper.result()
-            steps -= length
-            before, living = len(living), living[states.status[living] == Status.RUNNING]
-            hazard = (before - len(living) + 0.1) / (before * length)
         states.raise_fault()
 
-    def _workers_for(self, living: Ints) -> int:
-        return min(self.workers, -(-len(living) // WIDTH))
+    def _workers_for(self, trials: int) -> int:
+        return min(self.workers, -(-trials // WIDTH))
+
+    def _overhead(self, trials: int) -> float:
+        return _PACKING + _LAUNCH * self._workers_for(trials) * WIDTH / trials

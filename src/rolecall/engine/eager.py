@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from rolecall.engine.layout import Field, Kind, Layout, Status
 from rolecall.engine.packed import Networks
+from rolecall.engine.pool import NO_NETWORKS, pool_of
 from rolecall.engine.states import States
 from rolecall.engine.target import Body, Condition, Raw, Target
 from rolecall.engine.trace import Phase, word
-from rolecall.engine.vector import NO_NETWORKS, Vector, fill, new_vector, pool_of, save
+from rolecall.engine.vector import Vector, fill, new_vector, save
 
 _DTYPES = {Kind.FLOAT: np.float32, Kind.INT: np.int32}
 
@@ -111,6 +112,8 @@ class _Arrays(Target):
 
 class NumPy:
     """Runs all trials as one vector. It gives the compiled back end's bits, hundreds of times slower."""
+
+    robots_at_once = 2**15
 
     def advance(self, phases: Sequence[Phase], states: States, networks: Networks | None, steps: int) -> None:
         networks = networks or NO_NETWORKS

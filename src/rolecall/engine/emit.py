@@ -1,10 +1,10 @@
-"""Turns a tape into LLVM instructions on vectors of a given width.
+"""Turns a tape into LLVM instructions for one lane. `emit_vector` widens them.
 
 No instruction carries a fast-math flag, so LLVM neither fuses nor reorders any arithmetic.
 """
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -13,6 +13,7 @@ from rolecall.engine.layout import Kind
 from rolecall.engine.trace import Instruction
 
 BIT, I32, I64, F32 = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType()
+Address = tuple[int | None, bool, bool]  # the constant with the first row, per robot, a row for each lane
 
 _FLOAT_OPERATIONS = {
     "add": "fadd",
@@ -42,11 +43,12 @@ _CONVERSIONS = {
     "mask_to_int": "zext",
     "mask_to_float": "uitofp",
 }
+_ELEMENTS: dict[Kind | None, Any] = {Kind.FLOAT: F32, Kind.INT: I32, Kind.MASK: BIT}
 _INTRINSICS = ("fma", "sqrt", "floor")
 
 
 class Arguments(NamedTuple):
-    """What a compiled phase is called with. The first five are addresses."""
+    """What a compiled phase is called with. The first five point to 32-bit words."""
 
     constants: Any
     trial_rows: Any
@@ -64,14 +66,13 @@ class _Loop(NamedTuple):
 
 
 class Emitter:
-    def __init__(self, builder: Any, width: int, arguments: Sequence[Any]) -> None:
+    width = 1  # lanes that an instruction computes
+
+    def __init__(self, builder: Any, pitch: int, arguments: Arguments) -> None:
         self.builder = builder
-        self.width = width
-        self.arguments = Arguments(
-            *(builder.inttoptr(x, I32.as_pointer()) for x in arguments[:5]), *arguments[5:]
-        )
+        self.pitch = pitch  # words from one row to the next
+        self.arguments = arguments
         self.loops: list[_Loop] = []
-        self.storing: set[Any] = set()  # the loops that write memory
         self.first_rows: dict[int, Any] = {}
 
     def emit(self, tape: Sequence[Instruction]) -> None:
@@ -86,8 +87,7 @@ class Emitter:
                 values.append(self._arithmetic(operation, kind, tape[places[0]].kind, operands))
 
     def _type(self, kind: Kind | None) -> Any:
-        element = {Kind.FLOAT: F32, Kind.INT: I32, Kind.MASK: BIT}.get(kind)  # type: ignore[arg-type]
-        return ir.VectorType(element, self.width) if element else I64
+        return _ELEMENTS.get(kind, I64)
 
     def _arithmetic(self, operation: str, kind: Kind | None, given: Kind | None, operands: list[Any]) -> Any:
         builder = self.builder
@@ -100,7 +100,7 @@ class Emitter:
             return getattr(builder, _CONVERSIONS[operation])(*operands, self._type(kind))
         if operation in _INTRINSICS:
             signature = ir.FunctionType(self._type(kind), [self._type(kind)] * len(operands))
-            name = f"llvm.{operation}.v{self.width}f32"
+            name = f"llvm.{operation}.{f'v{self.width}' * (self.width > 1)}f32"
             return builder.call(builder.module.declare_intrinsic(name, fnty=signature), operands)
         return getattr(builder, (_FLOAT_OPERATIONS if given == Kind.FLOAT else _INT_OPERATIONS)[operation])(
             *operands
@@ -112,10 +112,11 @@ class Emitter:
     def _index_to_int(self, kind: Kind, detail: None, index: Any) -> Any:
         return self._broadcast(self.builder.trunc(index, I32))
 
-    def _most(self, kind: Kind, detail: None, counts: Any) -> Any:
-        name, signature = f"llvm.vector.reduce.smax.v{self.width}i32", ir.FunctionType(I32, [counts.type])
-        most = self.builder.call(self.builder.module.declare_intrinsic(name, fnty=signature), [counts])
-        return self.builder.sext(most, I64)
+    def _most(self, kind: Kind, detail: None, count: Any) -> Any:
+        return self.builder.sext(count, I64)
+
+    def _any(self, kind: Kind, detail: None, condition: Any) -> Any:
+        return self.builder.zext(condition, I64)
 
     def _lowest_bit(self, kind: Kind, detail: None, index: Any) -> Any:
         return self.builder.cttz(index, BIT(1))
@@ -128,18 +129,14 @@ class Emitter:
 
     # Numbers
 
-    def _shuffle(self, first: Any, second: Any, picks: Sequence[int]) -> Any:
-        return self.builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
-
     def _broadcast(self, scalar: Any) -> Any:
-        vector = self.builder.insert_element(ir.VectorType(scalar.type, self.width)(None), scalar, I32(0))
-        return self._shuffle(vector, vector, [0] * self.width)
+        return scalar
 
     def _constant(self, kind: Kind, bits: int) -> Any:
         if kind == Kind.INDEX:
             return I64(bits)
         number = struct.unpack("f", struct.pack("i", bits))[0] if kind == Kind.FLOAT else bits
-        return self._type(kind)([number] * self.width)
+        return self._type(kind)(number if self.width == 1 else [number] * self.width)
 
     def _pointer(self, address: Any, words: Any, to: Any) -> Any:
         return self.builder.bitcast(self.builder.gep(address, [words], inbounds=True), to.as_pointer())
@@ -159,83 +156,37 @@ class Emitter:
 
     # Memory
 
-    def _row_address(self, slot: int | None, per_robot: bool, robot: Any) -> Any:
+    def _field(self, slot: int | None, per_robot: bool, robot: Any) -> Any:
         first_row = I64(0) if slot is None else self.first_rows[slot]
         rows = self.arguments.robot_rows if per_robot else self.arguments.trial_rows
-        address = self._pointer(rows, self.builder.mul(first_row, I64(self.width)), I32)
-        return (
-            self._pointer(address, self.builder.mul(robot, self.arguments.stride), I32)
-            if per_robot
-            else address
-        )
+        address = self._pointer(rows, self.builder.mul(first_row, I64(self.pitch)), I32)
+        if per_robot:
+            address = self._pointer(address, self.builder.mul(robot, self.arguments.stride), I32)
+        return address
 
-    def _each_lane(self, rows: Any, words_per_row: int) -> list[Any]:
-        """Each lane's offset as a scalar: single loads match gather instructions, and exist everywhere."""
-        words = self.builder.mul(rows, self._constant(Kind.INT, words_per_row))
-        return [
-            self.builder.zext(self.builder.extract_element(words, I32(k)), I64) for k in range(self.width)
-        ]
+    def _times(self, row: Any, words: int) -> Any:
+        return self.builder.mul(self.builder.sext(row, I64), I64(words))
 
-    def _vector_of(self, kind: Kind, scalar_of: Callable[[int, Any], Any]) -> Any:
-        vector = self._type(kind)(None)
-        for lane in range(self.width):
-            vector = self.builder.insert_element(vector, scalar_of(lane, vector.type.element), I32(lane))
-        return vector
+    def _load(self, kind: Kind, detail: Address, robot: Any, row: Any) -> Any:
+        return self._read(self._field(*detail[:2], robot), self._times(row, self.pitch), self._type(kind))
 
-    def _load(self, kind: Kind, detail: tuple[int, bool, bool], robot: Any, row: Any) -> Any:
-        slot, per_robot, each_lane = detail
-        address = self._row_address(slot, per_robot, robot)
-        if not each_lane:
-            return self._read(address, self.builder.mul(row, I64(self.width)), self._type(kind))
-        words = self._each_lane(row, self.width)
-        return self._vector_of(
-            kind, lambda k, to: self._read(address, self.builder.add(words[k], I64(k)), to)
-        )
+    def _store(self, kind: None, detail: Address, robot: Any, row: Any, value: Any) -> None:
+        pointer = self._pointer(self._field(*detail[:2], robot), self._times(row, self.pitch), value.type)
+        self.builder.store(value, pointer, align=4)
 
-    def _store(self, kind: None, detail: tuple[int, bool, bool], robot: Any, row: Any, value: Any) -> None:
-        slot, per_robot, each_lane = detail
-        builder, address = self.builder, self._row_address(slot, per_robot, robot)
-        self.storing.update(loop.head for loop in self.loops)
-        if not each_lane:
-            builder.store(
-                value, self._pointer(address, builder.mul(row, I64(self.width)), value.type), align=4
-            )
-            return
-        for lane, words in enumerate(self._each_lane(row, self.width)):
-            scalar = builder.extract_element(value, I32(lane))
-            builder.store(scalar, self._pointer(address, builder.add(words, I64(lane)), scalar.type))
+    def _table(self, slot: int) -> Any:
+        return self._pointer(self.arguments.constants, self._parameter(Kind.INDEX, slot), I32)
 
     def _pick(self, kind: None, detail: tuple[int, int, int], row: Any) -> list[Any]:
+        """From a table that is stored column by column."""
         slot, columns, rows = detail
-        table = self._pointer(self.arguments.constants, self._parameter(Kind.INDEX, slot), I32)
-        picks = [self.builder.extract_element(row, I32(lane)) for lane in range(self.width)]
-
-        def permuted(column: Any) -> Any:  # LLVM makes one instruction of this
-            return self._vector_of(
-                Kind.FLOAT, lambda lane, _: self.builder.extract_element(column, picks[lane])
-            )
-
-        return [permuted(self._read(table, I64(k * rows), ir.VectorType(F32, rows))) for k in range(columns)]
+        first = self._pointer(self._table(slot), self._times(row, 1), I32)
+        return [self._read(first, I64(k * rows), F32) for k in range(columns)]
 
     def _look_up(self, kind: None, detail: tuple[int, int, bool], row: Any) -> list[Any]:
-        slot, columns, each_lane = detail
-        builder = self.builder
-        table = self._pointer(self.arguments.constants, self._parameter(Kind.INDEX, slot), I32)
-        if not each_lane:
-            first = builder.mul(row, I64(columns))
-            return [
-                self._broadcast(self._read(table, builder.add(first, I64(k)), F32)) for k in range(columns)
-            ]
-        # One load fetches a lane's whole row; the rows are then joined and transposed.
-        rows = [
-            self._read(table, words, ir.VectorType(F32, columns)) for words in self._each_lane(row, columns)
-        ]
-        while len(rows) > 1:
-            both = range(2 * rows[0].type.count)
-            rows = [self._shuffle(a, b, both) for a, b in zip(rows[::2], rows[1::2], strict=True)]
-        return [
-            self._shuffle(rows[0], rows[0], range(k, columns * self.width, columns)) for k in range(columns)
-        ]
+        slot, columns, _ = detail
+        first = self._pointer(self._table(slot), self._times(row, columns), I32)
+        return [self._broadcast(self._read(first, I64(k), F32)) for k in range(columns)]
 
     # Loops
 
@@ -256,26 +207,12 @@ class Emitter:
         self._continue_if(builder.icmp_signed("<", loop.phis[0], count))
         return loop.phis
 
-    def _any(self, kind: Kind, detail: None, condition: Any) -> Any:
-        bits = ir.IntType(self.width)
-        return self.builder.zext(
-            self.builder.icmp_unsigned("!=", self.builder.bitcast(condition, bits), bits(0)), I64
-        )
-
     def _while(self, kind: None, detail: None, flag: Any) -> None:
         self._continue_if(self.builder.icmp_unsigned("!=", flag, I64(0)))
 
     def _end_loop(self, kind: None, detail: None, *carried: Any) -> None:
         builder, loop = self.builder, self.loops.pop()
-        if loop.head in self.storing:
-            # Else LLVM carries rows from turn to turn in registers, far more than there are.
-            builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
         for phi, value in zip(loop.phis, (builder.add(loop.phis[0], I64(1)), *carried), strict=True):
             phi.add_incoming(value, builder.block)
-        # Our loops are short, so unrolling them only adds remainders and compile time.
-        module = builder.module
-        hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.runtime.disable")])
-        marker = ir.values.MDValue(module, [], name=str(len(module.metadata)))
-        marker.operands = (marker, hint)
-        builder.branch(loop.head).set_metadata("llvm.loop", marker)
+        builder.branch(loop.head)
         builder.position_at_end(loop.exit)

@@ -10,7 +10,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from rolecall.engine.cache import cache_name
-from rolecall.engine.emit import I32, I64, Arguments, Emitter
+from rolecall.engine.emit import I32, I64, Arguments
+from rolecall.engine.emit_vector import VectorEmitter
 from rolecall.engine.rows import WIDTH
 from rolecall.engine.trace import Phase
 
@@ -37,7 +38,8 @@ def _as_intrinsic(phase: Phase) -> Callable[..., None]:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             unpacked = [builder.extract_value(values[0], k) for k in range(len(_ARGUMENTS))]
             _align_stack(builder)
-            Emitter(builder, WIDTH, unpacked).emit(phase.tape)
+            pointers = [builder.inttoptr(address, I32.as_pointer()) for address in unpacked[:5]]
+            VectorEmitter(builder, Arguments(*pointers, *unpacked[5:])).emit(phase.tape)
             return context.get_dummy_value()
 
         return types.none(arguments), generate
@@ -53,7 +55,8 @@ def address_of(phase: Phase) -> int:
         entry.__qualname__ = cache_name(f"phase_{phase.digest}", __file__)
         options = {"cache": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         result = numba.njit(types.none(*_ARGUMENTS), **options)(entry).overloads[_ARGUMENTS]
-        _compiled[phase.digest] = result.library.get_pointer_to_function(result.fndesc.llvm_func_name), result
+        address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        _compiled.setdefault(phase.digest, (address, result))  # another thread may have been first
     return _compiled[phase.digest][0]
 
 

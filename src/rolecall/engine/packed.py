@@ -1,10 +1,13 @@
 """Networks as the engine reads them: a whole batch in a few flat arrays."""
 
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+_BY_NODE, _BY_LINK = ("label", "activation", "bias", "response"), ("source", "weight", "delayed")
 
 
 class Activation(IntEnum):
@@ -43,6 +46,25 @@ class Networks(NamedTuple):
         """How many networks the batch holds."""
         return len(self.node_start) - 1
 
+    def counts(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """How many nodes and links each network has."""
+        return np.diff(self.node_start), np.diff(self.link_start[self.node_start])
+
+    @classmethod
+    def joined(cls, batches: Sequence["Networks"]) -> "Networks":
+        """One batch of them all, in order."""
+
+        def starts(name: str) -> NDArray[np.int32]:
+            lengths = [np.diff(getattr(batch, name)) for batch in batches]
+            return np.cumsum(np.concatenate([[0], *lengths]), dtype=np.int32)
+
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(batch, name) for batch in batches]) for name in _BY_NODE + _BY_LINK
+        }
+        return batches[0]._replace(
+            node_start=starts("node_start"), link_start=starts("link_start"), **columns
+        )
+
     def take(self, chosen: NDArray[np.integer] | list[int]) -> "Networks":
         """A new batch of the chosen networks, in that order."""
         node_start, nodes = _spans(self.node_start, np.asarray(chosen, np.intp))
@@ -50,8 +72,8 @@ class Networks(NamedTuple):
         return self._replace(
             node_start=node_start,
             link_start=link_start,
-            **{name: getattr(self, name)[nodes] for name in ("label", "activation", "bias", "response")},
-            **{name: getattr(self, name)[links] for name in ("source", "weight", "delayed")},
+            **{name: getattr(self, name)[nodes] for name in _BY_NODE},
+            **{name: getattr(self, name)[links] for name in _BY_LINK},
         )
 
 

@@ -1,5 +1,6 @@
 """The declared state of many trials, kept apart from any lane."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.layout import STATUS, Field, Kind, Layout, Status
-from rolecall.errors import RolecallError
+from rolecall.errors import TrialFaultError
+
+_BY_TRIAL = "trial", "robot", "network", "neurons"
 
 
 @dataclass
@@ -62,8 +65,25 @@ class States:
 
     def take(self, chosen: NDArray[np.integer]) -> "States":
         """Copies of the chosen trials."""
-        arrays = {name: getattr(self, name)[chosen] for name in ("trial", "robot", "network", "neurons")}
+        arrays = {name: getattr(self, name)[chosen] for name in _BY_TRIAL}
         return replace(self, **arrays)
+
+    def put(self, chosen: NDArray[np.integer] | slice, advanced: "States") -> None:
+        """Take back copies that have been advanced."""
+        self.make_room_for(advanced.neurons.shape[2])
+        self.trial[chosen], self.robot[chosen] = advanced.trial, advanced.robot
+        self.neurons[chosen, :, : advanced.neurons.shape[2]] = advanced.neurons
+
+    @classmethod
+    def joined(cls, parts: Sequence["States"]) -> "States":
+        """Copies of them all, in order. Their rows must be laid out alike."""
+        nodes = max(part.neurons.shape[2] for part in parts)
+        for part in parts:
+            part.make_room_for(nodes)
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(x, name) for x in parts]) for name in _BY_TRIAL
+        }
+        return replace(parts[0], **arrays)
 
     def make_room_for(self, nodes: int) -> None:
         if nodes > self.neurons.shape[2]:
@@ -75,4 +95,4 @@ class States:
         """Raise the first fault that a phase has reported, if any has."""
         faults = self.status[self.status >= Status.FAULT]
         if len(faults):
-            raise RolecallError(self.layout.faults[faults[0] - Status.FAULT])
+            raise TrialFaultError(self.layout.faults[faults[0] - Status.FAULT])

@@ -1,5 +1,7 @@
 """Choosing where trials run."""
 
+import importlib.util
+
 from rolecall.engine.backend import Backend
 from rolecall.engine.cpu import Cpu
 from rolecall.engine.eager import NumPy
@@ -13,5 +15,11 @@ def backend_for(device: str, workers: int | None) -> Backend:
     if device == "numpy":
         return NumPy()
     if device == "cuda":
-        raise RolecallError("this version of Rolecall has no CUDA back end: use --device cpu")
+        if not importlib.util.find_spec("numba_cuda"):
+            raise RolecallError(
+                "--device cuda needs the `cuda` extra: in Rolecall's folder, run pip install '.[cuda]'"
+            )
+        from rolecall.engine.cuda import Cuda
+
+        return Cuda()
     raise RolecallError(f"unknown device {device!r}. {suggest(device, ['cpu', 'cuda', 'numpy'])}")

@@ -67,7 +67,7 @@ class RunFolder:
         if self.path.exists() and not self.path.is_dir():
             raise RolecallError(f"{self.path} is a file, not a folder: {_ELSEWHERE}")
         self.path.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self.path / ".lock", blocking=False)
+        lock = filelock.FileLock(self.path / ".lock", blocking=False, thread_local=False)
         try:
             lock.acquire()
         except filelock.Timeout:

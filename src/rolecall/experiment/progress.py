@@ -30,15 +30,15 @@ def _facts(history: list[Generation], generations: int) -> tuple[str, str, str]:
 
 
 @contextmanager
-def progress(history: list[Generation], generations: int) -> Iterator[Callable[[], None]]:
+def progress(history: list[Generation], generations: int, *, shown: bool) -> Iterator[Callable[[], None]]:
     """Yields a function to call after each generation."""
     console = Console(stderr=True, highlight=False)
-    live = console.is_terminal and not console.is_dumb_terminal
+    live = shown and console.is_terminal and not console.is_dumb_terminal
     due = 0.0
 
     def update() -> None:
         nonlocal due
-        if time.monotonic() < due and len(history) < generations:
+        if not shown or (time.monotonic() < due and len(history) < generations):
             return
         due = time.monotonic() + (0.1 if live else _SECONDS_BETWEEN_LINES)
         count, scores, pace = _facts(history, generations)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rolecall.engine.backend import Backend
 from rolecall.experiment.evaluation import Result
@@ -53,17 +54,19 @@ class Run:
         return sum(row.robot_steps for row in self.rows)
 
 
-def run_experiment(
-    experiment: Experiment,
-    backend: Backend,
-    cleanup: ExitStack,
-    *,
-    out: Path | None,
-    task_file: Path | None,
-    save_every: float,
-    show_progress: bool,
-) -> Run:
+class RunOptions(NamedTuple):
+    """What a run's results do not depend on."""
+
+    out: Path | None
+    task_file: Path | None
+    save_every: float  # seconds
+    show_progress: bool
+    stop: threading.Event  # does for a run on another thread what Ctrl-C does on the main one
+
+
+def run_experiment(experiment: Experiment, backend: Backend, cleanup: ExitStack, options: RunOptions) -> Run:
     """The folder stays locked until `cleanup` closes, so that the caller can add to it."""
+    out, task_file, save_every, show_progress, stop = options
     evolution, generations = Evolution(experiment, backend), experiment.search.generations
     folder = RunFolder(out, evolution) if out else None
     if folder:
@@ -72,11 +75,12 @@ def run_experiment(
         _log.info("Resuming after generation %d." if done < generations else "%d generations are done.", done)
     saved = time.monotonic()
     try:
-        with progress(evolution.history, generations) as update:
+        with progress(evolution.history, generations, shown=show_progress) as update:
             while len(evolution.history) < generations:
+                if stop.is_set():
+                    raise KeyboardInterrupt
                 evolution.step()
-                if show_progress:
-                    update()
+                update()
                 if folder and time.monotonic() - saved >= save_every:
                     folder.save()
                     saved = time.monotonic()

@@ -22,7 +22,6 @@ from rolecall.world.trials import Trials, draw_trials
 # A size is accepted if 16 sample trials each fit within a few attempts. Real trials get so many more
 # that a run is never stopped midway by an unlucky one.
 _SAMPLE_ATTEMPTS, _ATTEMPTS = 40, 4000
-_ROBOTS_IN_A_BATCH = 32_768  # keeps memory flat however large the population
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Simulation:
             np.empty(shape), np.empty(shape), components, np.empty(shape, bool), np.empty(shape, np.int64)
         )
         for robots in np.unique(trials.robots).tolist():
-            columns, room = np.flatnonzero(trials.robots == robots), _ROBOTS_IN_A_BATCH // robots
+            columns, room = np.flatnonzero(trials.robots == robots), self.backend.robots_at_once // robots
             for some in np.array_split(columns, -(-len(columns) // room)):
                 starts = self.start(trials.keys[some], robots)
                 pairs = shape[0] * len(some)
