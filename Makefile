@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint benchmark lock
 
 demo: .venv/run
 	$(BIN)/rolecall evolve patrol-tcd-4 --generations 300 --out runs/demo
@@ -14,6 +14,13 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The peers are no dependencies of ours, so they get an environment of their own.
+benchmark:
+	$(PYTHON) -m venv .venv-benchmark
+	.venv-benchmark/bin/python -m pip install --quiet --constraint requirements.lock \
+		--editable . jax==0.10.2 neat-python==2.0.0
+	.venv-benchmark/bin/python benchmarks/run.py --write
 
 lock: .venv/dev
 	$(BIN)/python -m pip install --quiet uv
