@@ -1,5 +1,6 @@
 """Whatever stops a run, the same command carries it on to the same bytes."""
 
+import functools
 import shutil
 import signal
 import sys
@@ -182,3 +183,19 @@ def test_the_folders_settings_repeat_the_run_and_saving_changes_nothing(begun, t
     assert contents(tmp_path / "again") == contents(begun)
     unsaved = rc.evolve("patrol-crf-mixed", generations=10, settings=SMALL, progress=False)
     assert unsaved.champion == again.champion == rc.load(begun)
+
+
+def test_a_run_with_own_parts_resumes_after_an_upgrade_but_only_from_its_own_file(tmp_path, monkeypatch):
+    text = (
+        "import rolecall as rc\n"
+        "task = rc.Task(rc.Box((0, 1), (0, 1)), 2, 9, [rc.OwnSignal()], lambda group: rc.nearest(group, (0, 0)))\n"
+    )
+    (file := tmp_path / "mine.py").write_text(text)
+    run = functools.partial(rc.evolve, file, out=tmp_path / "run", settings=SMALL, progress=False)
+    run(generations=2)
+    monkeypatch.setattr("rolecall.world.program.source_digest", lambda file: "a later release")
+    file.write_text(text.replace("(0, 0)", "(1, 1)"))
+    with pytest.raises(rc.RolecallError, match="another release"):
+        run(generations=3)
+    file.write_text(text)
+    assert run(generations=3).generations == 3

@@ -120,3 +120,26 @@ def test_nan_from_a_part_that_is_no_score_is_refused(part):
 def test_a_task_file_that_exits_is_not_taken_for_a_finished_run(tmp_path):
     (tmp_path / "task.py").write_text("import sys\nsys.exit()\n")
     assert rolecall("evolve", tmp_path / "task.py", "--out", tmp_path / "run").exit_code == 2
+
+
+def test_nan_in_a_memory_does_not_reach_the_network():
+    store = rc.Memory("store")
+
+    def spoil(robot):
+        robot[store] = rc.sqrt(20 - robot.step)
+
+    task = rc.Task(
+        rc.Box((-1, 1), (-1, 1)), 2, 40, [rc.Recall(store)], lambda group: 1, actuators=[rc.Wheels(), spoil]
+    )
+    with pytest.raises(rc.RolecallError, match="'store' holds NaN"):
+        rc.evaluate("idle", task=task)
+
+
+def test_nan_is_not_passed_over_by_lowest_or_highest():
+    for extreme in (rc.Collection.lowest, rc.Collection.highest):
+
+        def reward(group, extreme=extreme):
+            return extreme(group, lambda robot: rc.sqrt(abs(robot.number - 1) - 1))
+
+        with pytest.raises(rc.RolecallError, match="gave nan"):
+            rc.check(rc.Task(rc.Box((-1, 1), (-1, 1)), 3, 5, [rc.OwnSignal()], reward))

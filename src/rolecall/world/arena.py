@@ -46,6 +46,14 @@ class Arena(Settings):
         boxes = [value for value in values if not isinstance(value, Wall)]
         return {name: parts for name, parts in (("boxes", boxes), ("walls", walls)) if parts}
 
+    @model_validator(mode="after")
+    def _few_enough_walls(self) -> Self:
+        if len(self.segments()) > MOST_WALLS:
+            raise ValueError(
+                f"with the boxes' outline it has {len(self.segments())} walls; the limit is {MOST_WALLS}"
+            )
+        return self
+
     def segments(self) -> NDArray[np.float64]:
         """Every wall, as a row of start x, start y, end x and end y."""
         return _segments(self)

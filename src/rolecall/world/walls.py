@@ -28,7 +28,7 @@ from rolecall.world.arena import Arena
 Step = Callable[..., Sequence[Value]]
 
 _MARKED = 16  # walls
-_CELLS = 128  # along the grid's longer side
+_CELLS = 128**2
 _NO_WALL = (4e9, 0.0, 4e9, 1e9)  # pads a lane's list: farther than any range
 
 
@@ -74,7 +74,8 @@ def _grid(arena: Arena, reach: float) -> _Grid:
     """Lists, for each cell, the walls within reach of any point in it. The border's cells reach none."""
     segments = arena.segments()
     ends = segments.reshape(-1, 2)
-    cell = (np.ptp(ends, axis=0).max() + 2 * reach) / _CELLS
+    sides = np.ptp(ends, axis=0) + 2 * reach
+    cell = max(math.sqrt(sides.prod() / _CELLS), sides.max() / _CELLS)
     origin = ends.min(axis=0) - reach - 2 * cell
     shape = np.ceil((ends.max(axis=0) + reach - origin) / cell).astype(int) + 2
     x, y = (origin[:, None] + cell * (np.indices(shape).reshape(2, -1) + 0.5)).reshape(2, -1)

@@ -6,9 +6,11 @@ from pydantic import Field
 
 from rolecall.engine.lanes import Lanes
 from rolecall.engine.maths import clip
+from rolecall.engine.memory import fail_where
 from rolecall.world.parts import BaseSensor
 from rolecall.world.places import Zone
 from rolecall.world.robots import Robot
+from rolecall.world.scene import NAN_ADVICE
 from rolecall.world.state import Memory
 
 
@@ -35,4 +37,6 @@ class Recall(BaseSensor):
         return self.memory.name
 
     def read(self, robot: Robot) -> Lanes:
-        return clip(robot[self.memory], 0.0, 1.0)
+        value = robot[self.memory]
+        fail_where(value != value, f"the memory {self.memory.name!r} holds NaN: {NAN_ADVICE}")
+        return clip(value, 0.0, 1.0)
