@@ -68,7 +68,7 @@ def evolve(
     """
     resolved = _resolved(experiment, task, settings, seed=seed, search=search, generations=generations)
     stop_if_loading(resolved)
-    backend, folder = backend_for(device, workers), None if out is None else Path(out)
+    backend, folder = backend_for(device, workers), _folder(out)
     with ExitStack() as cleanup:
         options = RunOptions(folder, _task_file(task or experiment), save_every, progress, threading.Event())
         return _concluded(run_experiment(resolved, backend, cleanup, options), backend)
@@ -97,6 +97,7 @@ def evolve_many(
         raise RolecallError(f"seeds should hold from 1 to {MOST_RUNS} seeds")
     experiments = [base.changed({"seed": seed}) for seed in chosen]
     stop_if_loading(experiments[0])
+    folders = _folder(out)
     backend, task_file, stop = (
         Batching(backend_for(device, workers)),
         _task_file(experiment),
@@ -105,7 +106,7 @@ def evolve_many(
     with ExitStack() as cleanup, ThreadPoolExecutor(len(experiments)) as threads:
 
         def start(one: Experiment) -> Future[Run]:
-            folder = None if out is None else Path(out) / f"seed-{one.seed}"
+            folder = folders and folders / f"seed-{one.seed}"
             options = RunOptions(folder, task_file, save_every, progress and one is experiments[0], stop)
             return threads.submit(run_experiment, one, backend, cleanup, options)
 
@@ -123,6 +124,12 @@ def _resolved(
     keys = {"generations": "search.generations"}
     changes = {keys.get(name, name): value for name, value in given.items() if value is not None}
     return experiment_from(experiment, task).changed({**(settings or {}), **changes})
+
+
+def _folder(out: str | Path | None) -> Path | None:
+    if out == "":  # what an unset shell variable leaves
+        raise RolecallError("the run folder's name is empty: for the current folder, write .")
+    return None if out is None else Path(out)
 
 
 def _task_file(source: Source) -> Path | None:

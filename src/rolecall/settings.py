@@ -108,6 +108,11 @@ class Settings(BaseModel, metaclass=_Positional):
         except ValidationError as error:
             raise explain(error, within) from None
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise RolecallError(
+            f"a {type(self).__name__} cannot be changed: replace({name}=...) gives a changed copy"
+        )
+
     def in_force(self, name: str) -> Any:
         """A field's value, or what stands in for it while it is unset."""
         return dict(self).get(name)

@@ -48,7 +48,7 @@ def test_integers_wrap_and_shift_as_32_bits():
     equal(compute(lambda n: n + 1, 2**31 - 1), [-(2**31)])
     equal(compute(lambda n: 1 << n, [0, 5, 31]), [1, 32, -(2**31)])
     equal(compute(lambda n: n >> 4, [256, -1]), [16, 2**28 - 1])
-    equal(compute(lambda n: ~n + abs(n) * -n, M[:30]), ~M[:30] + abs(M[:30]) * -M[:30])
+    equal(compute(lambda n: (n ^ -1) + abs(n) * -n, M[:30]), ~M[:30] + abs(M[:30]) * -M[:30])
 
 
 @pytest.mark.parametrize("operation", [operator.floordiv, operator.mod])

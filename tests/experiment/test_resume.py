@@ -188,7 +188,7 @@ def test_the_folders_settings_repeat_the_run_and_saving_changes_nothing(begun, t
 def test_a_run_with_own_parts_resumes_after_an_upgrade_but_only_from_its_own_file(tmp_path, monkeypatch):
     text = (
         "import rolecall as rc\n"
-        "task = rc.Task(rc.Box((0, 1), (0, 1)), 2, 9, [rc.OwnSignal()], lambda group: rc.nearest(group, (0, 0)))\n"
+        "task = rc.Task(rc.Box((0, 1), (0, 1)), 2, 9, [rc.OwnSignal()], lambda x: rc.nearest(x, (0, 0)))\n"
     )
     (file := tmp_path / "mine.py").write_text(text)
     run = functools.partial(rc.evolve, file, out=tmp_path / "run", settings=SMALL, progress=False)

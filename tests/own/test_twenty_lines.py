@@ -103,4 +103,4 @@ def test_an_edited_reward_cannot_resume_the_run_and_is_named_in_an_evaluation(ru
     assert "one_scout, or something that it reads, has changed" in refused.stderr
     warned = rolecall("evaluate", run, "--task", edited, "--workers", 1)
     assert warned.exit_code == 0
-    assert "Changed since this controller was evolved: one_scout" in warned.stderr
+    assert "Changed since this controller was evolved: the function one_scout" in warned.stderr

@@ -13,7 +13,7 @@ def evolve(
     experiment: Annotated[
         str, typer.Argument(metavar="NAME|FILE.toml|FILE.py", help="A preset, or your own file.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder.")],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The run folder.")],
     seed: Annotated[
         int | None, typer.Option(help="In place of the experiment's, which is usually 0.")
     ] = None,
@@ -44,8 +44,8 @@ def evolve(
         )
     if as_json:
         totals = {name: getattr(run, name) for name in ("generations", "best_fitness", "robot_steps")}
-        print_json(totals | {"out": str(out), "results": [result._asdict() for result in run.results]})
+        print_json(totals | {"out": out, "results": [result._asdict() for result in run.results]})
         return
     typer.echo(f"\nThe champion of {run.generations} generations, on {api.TEST_TRIALS} new trials a size:\n")
     print_results(run.results)
-    typer.echo(f"\nChampion: {out / 'champion.json'}\nPicture:  {out / 'summary.png'}")
+    typer.echo(f"\nChampion: {Path(out, 'champion.json')}\nPicture:  {Path(out, 'summary.png')}")

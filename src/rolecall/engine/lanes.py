@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from rolecall.engine.layout import Kind
-from rolecall.engine.target import Raw, current
+from rolecall.engine.target import OUT_OF_SCOPE, Raw, current
 from rolecall.errors import RolecallError
 
 _PROMOTION = (Kind.MASK, Kind.INT, Kind.FLOAT)
@@ -40,6 +40,8 @@ def lanes(value: Value, at_least: Kind = Kind.MASK) -> Lanes:
     kind = max(given, at_least, key=_PROMOTION.index)
     if not isinstance(value, Lanes):
         return Lanes(kind, current().constant(kind, value))
+    if value.target is not current():
+        raise RolecallError(OUT_OF_SCOPE)
     return value if kind == given else apply(_CONVERSION[given, kind], kind, value)
 
 
@@ -174,11 +176,12 @@ class Lanes:
     trials may disagree: use `where`, and `&`, `|` and `~` for `and`, `or` and `not`.
     """
 
-    __slots__ = ("kind", "raw")
+    __slots__ = ("kind", "raw", "target")
 
     def __init__(self, kind: Kind, raw: Raw) -> None:
         self.kind = kind
         self.raw = raw
+        self.target = current()
 
     __add__ = _arithmetic("add")
     __sub__ = _arithmetic("subtract")
@@ -223,7 +226,11 @@ class Lanes:
         return where(self < 0, -self, self)
 
     def __invert__(self) -> Lanes:
-        return self ^ (True if self.kind == Kind.MASK else -1)
+        if self.kind != Kind.MASK:
+            raise RolecallError(
+                "~ negates a condition: for a number write `x == 0`, or `x ^ -1` to flip its bits"
+            )
+        return self ^ True
 
     def __floor__(self) -> Lanes:
         return floor(self)
@@ -252,8 +259,8 @@ class Lanes:
         "a lane value is not a function: count, total and the like take one, such as `lambda robot: robot.x`"
     )
     __array__ = _refuse(
-        "a lane value cannot become a NumPy array or index one: keep lane values in a list, "
-        "and use rolecall.lookup(values, index) to index"
+        "a lane value cannot become a NumPy array or index one: keep lane values in a list, add them "
+        "with sum or group.total, and index with rolecall.lookup(values, index)"
     )
 
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **options: Any) -> Any:

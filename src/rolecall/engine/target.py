@@ -16,6 +16,11 @@ Raw = Any  # a target's own form of a value: a place on a tape, or an array
 Body = Callable[[Raw, Sequence[Raw]], Sequence[Raw]]
 Condition = Callable[[Raw, Sequence[Raw]], Raw]
 
+OUT_OF_SCOPE = (
+    "a lane value was used outside the call that made it: return it from that function, "
+    "or keep it from step to step in a rolecall.Memory"
+)
+
 
 class Target(ABC):
     layout: Layout

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.layout import ANY_ROW, Field, Kind, Layout
-from rolecall.engine.target import Body, Condition, Target
+from rolecall.engine.target import OUT_OF_SCOPE, Body, Condition, Target
 from rolecall.errors import RolecallError
 
 
@@ -52,10 +52,7 @@ class _Tracer(Target):
 
     def _record(self, operation: str, kind: Kind | None, *operands: _Symbol, detail: Any = None) -> _Symbol:
         if any(getattr(operand, "scope", None) not in self._scopes for operand in operands):
-            raise RolecallError(
-                "a lane value was used outside the call that made it: return it from that function, "
-                "or keep it from step to step in a rolecall.Memory"
-            )
+            raise RolecallError(OUT_OF_SCOPE)
         self.tape.append(Instruction(operation, kind, tuple(operand.place for operand in operands), detail))
         return _Symbol(len(self.tape) - 1, kind, self._scopes[-1])
 

@@ -6,7 +6,6 @@ from rolecall.engine.backend import Backend
 from rolecall.engine.cpu import Cpu
 from rolecall.engine.eager import NumPy
 from rolecall.errors import RolecallError
-from rolecall.settings import suggest
 
 
 def backend_for(device: str, workers: int | None) -> Backend:
@@ -22,4 +21,4 @@ def backend_for(device: str, workers: int | None) -> Backend:
         from rolecall.engine.cuda import Cuda
 
         return Cuda()
-    raise RolecallError(f"unknown device {device!r}. {suggest(device, ['cpu', 'cuda', 'numpy'])}")
+    raise RolecallError(f"unknown device {device!r}. Choose cpu, cuda for a GPU, or numpy.")

@@ -12,12 +12,12 @@ import filelock
 import numpy as np
 
 from rolecall.errors import RolecallError
+from rolecall.experiment.differences import differences
 from rolecall.experiment.evolution import Evolution, Generation, stored_experiment
 from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.toml_file import read_toml, to_toml
 from rolecall.files import write_atomically
 from rolecall.settings import check_format
-from rolecall.world.program import changed_parts
 
 FORMAT = 1
 
@@ -31,28 +31,6 @@ EXPERIMENT, HISTORY, CHAMPION, TASK, SUMMARY = (
 CHECKPOINT, PREVIOUS = "checkpoint.npz", "checkpoint.previous.npz"
 
 _ELSEWHERE = "choose another folder with --out"
-
-
-def _flat(value: Any, key: str = "") -> dict[str, Any]:
-    is_tables = isinstance(value, list) and any(isinstance(item, dict) for item in value)
-    if not isinstance(value, dict) and not is_tables:
-        return {key[1:]: value}
-    items = enumerate(value) if is_tables else value.items()
-    return {path: leaf for name, item in items for path, leaf in _flat(item, f"{key}.{name}").items()}
-
-
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    before, after = _flat(old), _flat(new)
-    settings = [
-        f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
-        for key in before | after
-        if before.get(key) != after.get(key)
-        and key not in ("format", "search.generations")
-        and not key.startswith(("task_changes.", "own_parts."))
-    ]
-    # A setting can change what a function computes, so functions are blamed last.
-    functions = changed_parts(old.get("own_parts", {}), new.get("own_parts", {}))
-    return settings or [f"the function {name}, or something that it reads, has changed" for name in functions]
 
 
 class RunFolder:
@@ -86,11 +64,8 @@ class RunFolder:
             lock.release()
 
     def _refuse_other(self, stored: dict[str, Any]) -> None:
-        if differences := _differences(stored, self._evolution.stored):
-            more = f"; and {len(differences) - 4} more" if len(differences) > 4 else ""
-            raise RolecallError(
-                f"{self.path} holds a different experiment ({'; '.join(differences[:4])}{more}): {_ELSEWHERE}"
-            )
+        if found := differences(stored, self._evolution.stored):
+            raise RolecallError(f"{self.path} holds a different experiment ({found}): {_ELSEWHERE}")
 
     @contextmanager
     def _reading(self, checkpoint: Path) -> Iterator[None]:

@@ -21,7 +21,7 @@ def needs_task_file(own_parts: object, beside: Path | None) -> RolecallError:
     names = ", ".join(own_parts) if isinstance(own_parts, dict) else ""
     return RolecallError(
         f"its task has parts written in Python ({names}), which run only when you name their file: "
-        f"pass --task {file} (in Python, task=)"
+        f"pass --task {file} (in Python, task=), or the original if it imports files beside it"
     )
 
 

@@ -9,6 +9,7 @@ from rolecall.engine.backend import Backend
 from rolecall.engine.packed import Networks
 from rolecall.errors import RolecallError
 from rolecall.experiment.check import check_parts
+from rolecall.experiment.differences import differences
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source, experiment_from, needs_task_file
 from rolecall.experiment.task_file import run_file
@@ -18,7 +19,7 @@ from rolecall.settings import suggest
 from rolecall.tasks.scripted import SCRIPTS
 from rolecall.world import BaseTask
 from rolecall.world.parts import name_of
-from rolecall.world.program import Program, changed_parts
+from rolecall.world.program import Program
 from rolecall.world.script import Script
 from rolecall.world.simulation import Simulation
 
@@ -47,7 +48,7 @@ def load_controller(source: str | Path) -> Controller:
 
 
 def _script_in(file: str, name: str) -> Script:
-    found = run_file(Path(file))
+    found = run_file(Path(file), as_script=False)
     if isinstance(found, Experiment):
         raise RolecallError(
             f"{file} starts a run when it is loaded: put that under `if __name__ == '__main__':`"
@@ -68,8 +69,10 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
         return experiment
     experiment = own or experiment.changed(controller.task_changes)
     built = experiment.task.build()
-    if changed := changed_parts(controller.own_parts, Program(built, max(2, *built.robots)).own_parts):
-        _log.warning("Changed since this controller was evolved: %s.", ", ".join(changed))
+    now = experiment.stored(Program(built, max(2, *built.robots)).own_parts)
+    then = {"task": controller.task, "own_parts": controller.own_parts}
+    if found := differences(then, {key: now.get(key, {}) for key in then}):
+        _log.warning("Changed since this controller was evolved: %s.", found)
     return experiment
 
 

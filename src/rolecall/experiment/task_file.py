@@ -1,9 +1,10 @@
 """Running a user's Python file to get the task that it defines."""
 
+import ast
 import runpy
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -33,12 +34,13 @@ def _as_script(folder: Path) -> Iterator[None]:
     known, wrote_bytecode, token = set(sys.modules), sys.dont_write_bytecode, _loading.set(True)
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
+    arguments, sys.argv = sys.argv, sys.argv[:1]  # ours mean nothing to the script
     try:
         with redirect_stdout(sys.stderr), users_code():
             yield
     finally:
         _loading.reset(token)
-        sys.dont_write_bytecode = wrote_bytecode
+        sys.dont_write_bytecode, sys.argv = wrote_bytecode, arguments
         sys.path.remove(str(folder))
         for name in set(sys.modules) - known:
             top = folder / name.partition(".")[0]
@@ -47,13 +49,24 @@ def _as_script(folder: Path) -> Iterator[None]:
                 del sys.modules[name]
 
 
-def run_file(path: Path) -> dict[str, Any] | Experiment:
-    """The file's globals, or the experiment that it was about to evolve."""
+def _calls_evolve(path: Path) -> bool:
+    with suppress(SyntaxError, ValueError):  # running the file reports these, with their line
+        calls = [node.func for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+        return any(getattr(x, "attr", getattr(x, "id", "")) in ("evolve", "evolve_many") for x in calls)
+    return False
+
+
+def run_file(path: Path, *, as_script: bool = True) -> dict[str, Any] | Experiment:
+    """The file's globals, or the experiment that it was about to evolve.
+
+    A file with such a call runs as the main script, so that a call under the usual guard counts too.
+    """
     if not path.is_file():
         raise RolecallError(f"{path}: there is no such file")
+    is_main = as_script and not _loading.get() and _calls_evolve(path)
     try:
         with _as_script(path.resolve().parent):
-            return runpy.run_path(str(path), run_name="rolecall_task")
+            return runpy.run_path(str(path), run_name="__main__" if is_main else "rolecall_task")
     except _Found as found:
         return found.experiment
 

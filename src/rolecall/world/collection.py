@@ -18,6 +18,16 @@ Other = TypeVar("Other")
 Walk = Callable[..., Sequence[Lanes]]
 
 
+def varying(result: Any) -> Any:
+    """A user's condition. A plain truth value is the same in every trial, and so nearly always a slip."""
+    if isinstance(result, bool):
+        raise RolecallError(
+            f"a condition is plainly {result} in every trial: look for a method without its (), "
+            "or for `is` where == is meant"
+        )
+    return result
+
+
 class Collection(Generic[Member]):
     """Each method takes a function of one member."""
 
@@ -40,7 +50,7 @@ class Collection(Generic[Member]):
 
         def walk(step: Walk, *carried: Lanes) -> Sequence[Lanes]:
             def turn(member: Member, *values: Lanes) -> Sequence[Lanes]:
-                counts = mask(condition(member))
+                counts = mask(varying(condition(member)))
                 with only_where(counts):
                     results = step(member, *values)
                 return [where(counts, new, old) for new, old in zip(results, values, strict=True)]
@@ -92,10 +102,12 @@ class Collection(Generic[Member]):
         return best if default is None else where(best == start, default, best)
 
     def any(self, condition: Callable[[Member], Value]) -> Lanes:
-        return lanes(self.fold(lambda member, found: found | mask(condition(member)), False), Kind.MASK)
+        return lanes(
+            self.fold(lambda member, found: found | mask(varying(condition(member))), False), Kind.MASK
+        )
 
     def all(self, condition: Callable[[Member], Value]) -> Lanes:
-        return ~self.any(lambda member: ~mask(condition(member)))
+        return ~self.any(lambda member: ~mask(varying(condition(member))))
 
     def _listed(self) -> list[Member]:
         if not self._members:

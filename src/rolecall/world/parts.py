@@ -80,6 +80,8 @@ def one_of(
             return given
         if function and callable(given) and not isinstance(given, Part | type):
             return function(given)
+        if isinstance(given, type):
+            raise ValueError(f"should be a part, not the class: write {given.__name__}(...)")
         table = {"kind": given} if isinstance(given, str) else given
         kinds = base.kinds()
         if not isinstance(table, dict):
@@ -91,6 +93,8 @@ def one_of(
         if not kind:
             raise ValueError(f"needs a kind. {suggest('', kinds)}")
         if not isinstance(kind, str) or kind not in kinds:
+            if default and isinstance(given, str) and base.__name__ in ("Place", "Box"):
+                raise ValueError(f"{given!r} is not the name of a place under task.places")
             raise ValueError(f"unknown kind {kind!r}. {suggest(str(kind), kinds)}")
         return kinds[kind].model_validate({key: value for key, value in table.items() if key != "kind"})
 

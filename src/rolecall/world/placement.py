@@ -12,10 +12,10 @@ from rolecall.engine.memory import load, store, table_row
 from rolecall.engine.noise import draw, random_bits, set_counter, uniform
 from rolecall.errors import RolecallError
 from rolecall.world.channels import signal_field
-from rolecall.world.places import within
+from rolecall.world.places import Box, within
 from rolecall.world.robots import Group, Robot
 from rolecall.world.scene import STEPS_DONE, Scene
-from rolecall.world.state import COS, SIN, Memory
+from rolecall.world.state import COS, SIN, Memory, X, Y
 from rolecall.world.task import Task
 from rolecall.world.walls import fold_walls
 
@@ -29,9 +29,14 @@ def _room(task: Task) -> list[tuple[float, float]]:
 
 
 def no_room(task: Task, robots: int) -> RolecallError:
+    def overlaps(box: Box) -> bool:
+        return all(a[0] < b[1] and b[0] < a[1] for a, b in ((box.x, task.start.x), (box.y, task.start.y)))
+
+    if task.arena.boxes and not any(map(overlaps, task.arena.boxes)):
+        return RolecallError("the start area lies outside the arena's boxes, so robots do not fit")
     return RolecallError(
         f"{robots} robots do not fit in the start area with a clearance of {task.clearance} m: "
-        "use fewer robots, a smaller task.clearance or a larger start area inside the arena"
+        "use fewer robots, a smaller task.clearance or a larger start area"
     )
 
 
@@ -102,7 +107,8 @@ def scatter(scene: Scene) -> None:
         found, x, y = repeat(
             _TRIES, try_spot, ~fits, nowhere, nowhere, while_any=lambda _, found, *xy: ~found
         )
-        Robot(scene, robot).place(x, y)
+        store(X, x, robot)
+        store(Y, y, robot)
         return [fits & found]
 
     (fits,) = repeat(group_size(), place, lanes(True), while_any=lambda _, fits: fits)

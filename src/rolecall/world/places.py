@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, NoReturn
 
 from pydantic import AfterValidator, Field
 
@@ -34,6 +34,9 @@ def within(x: Lanes, y: Lanes, left: Lanes, right: Lanes, bottom: Lanes, top: La
 class Place(Part):
     def centre(self, scene: Scene) -> tuple[Lanes, Lanes]:
         raise NotImplementedError
+
+    def __contains__(self, _: object) -> NoReturn:
+        raise RolecallError("`in` cannot answer for many trials at once: use robot.inside(zone)")
 
     def contains(self, scene: Scene, x: Lanes, y: Lanes) -> Lanes:
         """Whether a point is inside or on the edge."""

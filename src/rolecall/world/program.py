@@ -64,43 +64,28 @@ class Program:
         self.defined_at: dict[Phase, str] = {}  # the file and line of a phase's own part
         self._robots = robots
         self._group = Group(self.scene)
-        channels, actuators = range(len(task.all_channels())), task.all_actuators()
-        for field in (X, Y, COS, SIN, HAS_COLLIDED, *(signal_field(task, k) for k in channels)):
+        signals = [signal_field(task, k) for k in range(len(task.all_channels()))]
+        for field in (X, Y, COS, SIN, HAS_COLLIDED, *signals):
             self.layout.row(field)
 
         with users_code():
-            labels = numbered([sensor.label() for sensor in task.sensors])
-            self.sense = [
-                self._for_each(x, self._sense, part, x) for part, x in zip(task.sensors, labels, strict=True)
-            ]
-            self.layout.input_rows += [self.layout.row(field) + row for field, row in self.inputs.values()]
-
-            names = numbered([name for part in actuators for name in part.outputs()])
-            signs = [part.is_signed(task) for part in actuators for _ in part.outputs()]
-            self.outputs = dict(zip(names, signs, strict=True))  # whether each is signed
-            if not self.inputs or not self.outputs:
-                raise RolecallError("a task needs a sensor with a reading and an actuator with an output")
+            self.sense = self._sensing()
+            self.outputs = self._outputs()  # whether each is signed
             self.commands = Field("outputs", len(self.outputs), scratch=True)
             self.layout.output_rows += self.layout.rows(self.commands)
-
-            self.act = [self._for_each("delay", age_signals, k) for k in channels if task.channel(k).delay]
-            first = 0
-            for part in actuators:
-                self.act.append(self._for_each(name_of(_function_of(part)), self._act, part, first))
-                first += len(part.outputs())
-
-            self.judge = [self._phase("collide", referee.collide)] if task.collisions != "ignore" else []
-            self.judge.append(self._phase("finish", referee.finish))
-            self.scores = {role: self._score(role) for role in ("fitness", "success") if getattr(task, role)}
-            self.judge.append(self._phase("tick", referee.tick))
-
-            task_parts = dict(self.own_parts)
+            # Our own actuators cannot jump a wall, so only a user's pay for the test.
+            own_motion = any(is_users(_function_of(part)) for part in task.all_actuators())
+            sweep = own_motion and task.collisions != "ignore" and len(task.arena.segments()) > 0
+            self.act = [self._for_each("set out", referee.set_out)] * sweep + self._acting()
+            self.scores: dict[str, dict[str, Component]] = {}
+            self.judge = self._judging(sweep)
+            of_the_task = dict(self.own_parts)
             self.think = (
                 self._for_each("script", self._script, script)
                 if script
                 else self._phase("think", lambda _: think())
             )
-            self.own_parts = task_parts
+            self.own_parts = of_the_task
             self.scatter = self._phase("scatter", lambda group: placement.scatter(group.scene))
             self.begin = self._phase("begin", lambda group: placement.begin(group.scene))
 
@@ -109,6 +94,53 @@ class Program:
         for name in sorted(task.parameters.keys() - self.scene.parameters.keys()):
             mend = suggest(name, self.scene.parameters) if self.scene.parameters else "They have none."
             raise RolecallError(f"task.parameters.{name} is no parameter of the task's functions. {mend}")
+
+    def _sensing(self) -> list[Phase]:
+        sensors = zip(self.task.sensors, numbered([x.label() for x in self.task.sensors]), strict=True)
+        phases = [self._for_each(label, self._sense, sensor, label) for sensor, label in sensors]
+        self.layout.input_rows += [self.layout.row(field) + row for field, row in self.inputs.values()]
+        if not self.inputs:
+            raise RolecallError("a task needs a sensor with a reading")
+        return phases
+
+    def _outputs(self) -> dict[str, bool]:
+        outputs = [(name, x.is_signed(self.task)) for x in self.task.all_actuators() for name in x.outputs()]
+        if not outputs:
+            raise RolecallError(
+                "a task needs an actuator with an output, such as Wheels() or f(robot, a)"
+            )
+        names, signs = zip(*outputs, strict=True)
+        return dict(zip(numbered(names), signs, strict=True))
+
+    def _acting(self) -> list[Phase]:
+        channels, first = enumerate(self.task.all_channels()), 0
+        phases = [self._for_each("delay", age_signals, k) for k, channel in channels if channel.delay]
+        for part in self.task.all_actuators():
+            phases.append(self._for_each(name_of(_function_of(part)), self._act, part, first))
+            first += len(part.outputs())
+        return phases
+
+    def _judging(self, sweep: bool) -> list[Phase]:
+        collide = functools.partial(referee.collide, sweep=sweep)
+        phases = [self._phase("collide", collide)] if self.task.collisions != "ignore" else []
+        terms: list[tuple[str, Callable[[Group], None]]] = [("finish", referee.finish)]
+        for role, score in ("fitness", self.task.fitness), ("success", self.task.success):
+            for name, (weight, tally) in score.components().items() if score else ():
+                total = Field(f"{role} {name}", size=2, per_robot=False)
+                terms.append((name, functools.partial(self._tally, score, tally, total)))
+                component = Component(tally.term, total, weight, tally.divisor(self.task.steps))
+                self.scores.setdefault(role, {})[name] = component
+        written: set[Field] = set()
+        for name, term in terms:
+            self.scene.written.clear()
+            phases.append(self._phase(name, term))
+            for field in written & self.scene.written if phases[-1] in self.defined_at else ():
+                raise RolecallError(
+                    f"{self.defined_at[phases[-1]]}two scores write the {field.name}, so each would change the "
+                    "other: write it in an actuator, which runs once in a step, and only read it in terms"
+                )
+            written |= self.scene.written
+        return [*phases, self._phase("tick", referee.tick)]
 
     def _phase(self, name: str, function: Callable[[Group], None]) -> Phase:
         self.scene.called.clear()
@@ -150,21 +182,16 @@ class Program:
 
     def _act(self, robot: Robot, actuator: BaseActuator, first: int) -> None:
         self.scene.note(actuator)
-        actuator.act(
-            robot, *(load(self.commands, robot.position, first + k) for k in range(len(actuator.outputs())))
-        )
+        outputs = [load(self.commands, robot.position, first + k) for k in range(len(actuator.outputs()))]
+        self.scene.acting = True
+        try:
+            actuator.act(robot, *outputs)
+        finally:
+            self.scene.acting = False
         signals = [robot.signal(k) for k in range(len(self.task.all_channels()))]
         pose = [robot.x * 0, robot.y * 0, *robot.facing]  # times 0, infinity is NaN too
         fail_on_nan(_function_of(actuator), pose + signals, "actuator")
 
-    def _score(self, role: str) -> dict[str, Component]:
-        def update(tally: Tally, total: Field, group: Group) -> None:
-            self.scene.note(score)
-            tally.update(group, total)
-
-        score, components = getattr(self.task, role), {}
-        for name, (weight, tally) in score.components().items():
-            total = Field(f"{role} {name}", size=2, per_robot=False)
-            self.judge.append(self._phase(name, functools.partial(update, tally, total)))
-            components[name] = Component(tally.term, total, weight, tally.divisor(self.task.steps))
-        return components
+    def _tally(self, score: object, tally: Tally, total: Field, group: Group) -> None:
+        self.scene.note(score)
+        tally.update(group, total)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rolecall.engine.bits import nearer
 from rolecall.engine.control import Index, Position, group_size, index, repeat, repeat_where_any
-from rolecall.engine.lanes import Lanes, Value, floats, int_parameter, parameter, where
-from rolecall.engine.layout import Field
+from rolecall.engine.lanes import Lanes, Value, floats, floor, int_parameter, lanes, parameter, where
+from rolecall.engine.layout import Field, Kind
 from rolecall.engine.maths import atan2, cos, cross, dot, fma, polynomial, sin, sqrt
-from rolecall.engine.memory import load, store
+from rolecall.engine.memory import fail_where, load, store
 from rolecall.engine.noise import random_bits, uniform
 from rolecall.engine.target import current
-from rolecall.errors import RolecallError
+from rolecall.errors import RolecallError, users_line
 from rolecall.world.channels import Message, messages, signal_field
 from rolecall.world.collection import Collection, Walk
 from rolecall.world.places import Place
@@ -72,6 +72,9 @@ class _Remembers:
 
     def __setitem__(self, key: MemoryKey, value: Value) -> None:
         field, robot, row = self._cell(key)
+        if field.kind == Kind.INT and lanes(value).kind == Kind.FLOAT:
+            fail_where(floor(value) != value, f"{users_line()}the whole {field.name} was given a fraction")
+        self.scene.written.add(field)
         store(field, value, robot, row)
 
     def random(self, use: str, low: Value = 0.0, high: Value = 1.0) -> Lanes:
@@ -95,6 +98,24 @@ class Robot(_Remembers):
                 f"robot.{name} cannot be set: use move, turn, place or emit, or a rolecall.Memory"
             )
         super().__setattr__(name, value)
+
+    def __eq__(self, other: object) -> Any:
+        if not isinstance(other, Robot):
+            return NotImplemented
+        known = isinstance(self.position, int) and isinstance(other.position, int)
+        return self.position == other.position if known else self.number == other.number
+
+    def __ne__(self, other: object) -> Any:
+        same = self == other
+        return ~same if isinstance(same, Lanes) else not same
+
+    def __hash__(self) -> int:
+        return hash(self.position)
+
+    def _change(self, field: Field, value: Value) -> None:
+        if not self.scene.acting:
+            raise RolecallError("only an actuator may move or turn a robot, or set its signal")
+        store(field, value, self.position)
 
     @property
     def x(self) -> Lanes:
@@ -127,9 +148,14 @@ class Robot(_Remembers):
         def other(k: Index) -> Robot:
             return Robot(self.scene, k + (index(self.position) <= k))
 
+        def listed() -> list[Robot]:
+            if isinstance(self.position, int):
+                return [robot for robot in self.group if robot is not self]
+            return [other(index(k)) for k in range(current().known_robots() - 1)]
+
         return Collection(
             lambda step, *carried: repeat(group_size() - 1, lambda k, *x: step(other(k), *x), *carried),
-            lambda: [other(index(k)) for k in range(current().known_robots() - 1)],
+            listed,
         )
 
     def candidates(self, within: Value) -> Collection[Robot]:
@@ -207,11 +233,11 @@ class Robot(_Remembers):
     def emit(self, value: Value, channel: int = 0) -> None:
         """Set its signal, within the channel's range. Others hear it from the next step on."""
         field = signal_field(self.task, channel)
-        store(field, self.task.channel(channel).confine(value), self.position)
+        self._change(field, self.task.channel(channel).confine(value))
 
     def place(self, x: Value, y: Value) -> None:
-        store(X, x, self.position)
-        store(Y, y, self.position)
+        self._change(X, x)
+        self._change(Y, y)
 
     def ahead(self, distance: Value) -> tuple[Lanes, Lanes]:
         """The point that far along its heading."""
@@ -235,8 +261,8 @@ class Robot(_Remembers):
         old_cos, old_sin = self.facing
         new = cross(old_cos, old_sin, turn[1], turn[0]), dot(old_cos, old_sin, turn[1], turn[0])
         unit = where(angle == 0, 1.0, fma(dot(*new, *new), -0.5, 1.5))  # a Newton step against drift
-        store(COS, new[0] * unit, self.position)
-        store(SIN, new[1] * unit, self.position)
+        self._change(COS, new[0] * unit)
+        self._change(SIN, new[1] * unit)
 
 
 class Group(_Remembers, Collection[Robot]):
@@ -249,7 +275,10 @@ class Group(_Remembers, Collection[Robot]):
         def walk(step: Walk, *carried: Lanes) -> Sequence[Lanes]:
             return repeat(group_size(), lambda k, *values: step(Robot(scene, k), *values), *carried)
 
-        super().__init__(walk, lambda: [Robot(scene, k) for k in range(current().known_robots())])
+        def listed() -> list[Robot]:  # the same objects every time, so that `is` tells robots apart
+            return [scene.robots.setdefault(k, Robot(scene, k)) for k in range(current().known_robots())]
+
+        super().__init__(walk, listed)
 
     def __getitem__(self, key: Any) -> Any:
         """A memory of the whole trial, or robot number k."""

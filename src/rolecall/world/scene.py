@@ -16,6 +16,7 @@ from rolecall.world.parts import Part, is_users, name_of, place_of
 
 if TYPE_CHECKING:
     from rolecall.world.places import Item, Place
+    from rolecall.world.robots import Robot
     from rolecall.world.state import Memory
     from rolecall.world.task import Task
 
@@ -31,6 +32,9 @@ class Scene:
         self.places: dict[Place, None] = {}  # those that some part refers to, for drawing
         self.parameters: dict[str, float] = {}  # those that the users' functions take
         self.called: list[object] = []  # the users' parts, each time that one runs
+        self.written: set[Field] = set()  # memories, since this was last cleared
+        self.robots: dict[int, Robot] = {}  # for Python's own loops
+        self.acting = False  # whether poses and signals may change now
         self.fewest_robots = (1, "")
 
     def note(self, part: object) -> None:

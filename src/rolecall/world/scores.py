@@ -14,13 +14,14 @@ from rolecall.engine.layout import STATUS, Status
 from rolecall.engine.maths import maximum
 from rolecall.engine.memory import load, store, when_any
 from rolecall.settings import Real, Whole
+from rolecall.world.collection import varying
 from rolecall.world.parts import WITH_KIND, BaseScore, Term, name_of, numbered, one_of
 from rolecall.world.robots import Group
 from rolecall.world.scene import numbers_from
 
 
 def evaluate_term(term: Callable[..., object], group: Group) -> Lanes:
-    return numbers_from(term, [group.scene.call(term, group)], "one number or condition")[0]
+    return numbers_from(term, map(varying, [group.scene.call(term, group)]), "one number or condition")[0]
 
 
 class Tally(BaseScore):

@@ -28,4 +28,9 @@ class Memory(Settings):
     whole: bool = pydantic.Field(default=False, description="Hold 32-bit integers, not floats")
 
     def field(self, *, per_robot: bool = True) -> Field:
-        return Field(f"memory {self.name}", self.size, Kind.INT if self.whole else Kind.FLOAT, per_robot)
+        return Field(
+            f"{'memory' if per_robot else 'group memory'} {self.name}",
+            self.size,
+            Kind.INT if self.whole else Kind.FLOAT,
+            per_robot,
+        )

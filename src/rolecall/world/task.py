@@ -22,7 +22,7 @@ MOST_ROBOTS, MOST_STEPS, MOST_PARTS = 1000, 1_000_000, 200
 
 
 def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, Number | str) else given
+    return [given] if isinstance(given, Number | str | Part) or callable(given) else given
 
 
 def _with_places(value: Any, places: dict[str, Any]) -> Any:
@@ -88,11 +88,13 @@ class Task(BaseTask):
     start: AnyBox = Field(description="Where the robots start")
     robots: GroupSizes
     steps: Steps
-    sensors: tuple[AnySensor, ...] = Field(min_length=1, max_length=MOST_PARTS, description="In input order")
+    sensors: Annotated[tuple[AnySensor, ...], BeforeValidator(_listed)] = Field(
+        min_length=1, max_length=MOST_PARTS, description="In input order"
+    )
     fitness: Score = Field(description="What the search maximises")
     success: Score | None = Field(default=None, description="What post-evaluation reports; else the fitness")
     arena: Arena = Field(default=Arena(), description="The walls")
-    actuators: tuple[AnyActuator, ...] | None = Field(
+    actuators: Annotated[tuple[AnyActuator, ...] | None, BeforeValidator(_listed)] = Field(
         default=None, max_length=MOST_PARTS, description="In output order; else wheels and a signal a channel"
     )
     channels: Annotated[tuple[Channel, ...] | None, BeforeValidator(_plain_channels)] = Field(
