@@ -24,8 +24,9 @@ def flip_sign(value: Lanes, by: Lanes) -> Lanes:
     return from_bits(as_bits(value) ^ (as_bits(by) & SIGN_BIT))
 
 
-def signs_differ(first: Lanes, second: Lanes) -> Lanes:
-    return (as_bits(first) ^ as_bits(second)) < 0
+def sign_bits(value: Lanes) -> Lanes:
+    """All ones where the value is negative, else all zeros."""
+    return where(as_bits(value) < 0, -1, 0)
 
 
 def from_zero_to(value: Lanes, top: Lanes) -> Lanes:

@@ -106,9 +106,7 @@ class Program:
     def _outputs(self) -> dict[str, bool]:
         outputs = [(name, x.is_signed(self.task)) for x in self.task.all_actuators() for name in x.outputs()]
         if not outputs:
-            raise RolecallError(
-                "a task needs an actuator with an output, such as Wheels() or f(robot, a)"
-            )
+            raise RolecallError("a task needs an actuator with an output, such as Wheels() or f(robot, a)")
         names, signs = zip(*outputs, strict=True)
         return dict(zip(numbered(names), signs, strict=True))
 

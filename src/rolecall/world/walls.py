@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.bits import at_most, farther
-from rolecall.engine.control import Index, index_parameter, most, repeat
+from rolecall.engine.control import Index, index, index_parameter, most, repeat
 from rolecall.engine.lanes import (
     Lanes,
     Value,
@@ -164,3 +164,45 @@ def fold_walls(
     if costly and reach < math.inf:
         return _fold_marked(arena, x, y, reach, step, *carried)
     return _fold_all(segments, step, *carried)
+
+
+def _chains(segments: NDArray[np.float64]) -> list[list[tuple[float, ...]]]:
+    """The walls as lines of corners, each going on for as long as some wall joins its end."""
+    left = [(tuple(wall[:2]), tuple(wall[2:])) for wall in segments.tolist()]
+    chains = []
+    while left:
+        chains.append(list(left.pop(0)))
+        while wall := next((wall for wall in left if chains[-1][-1] in wall), None):
+            left.remove(wall)
+            chains[-1].append(wall[wall[0] == chains[-1][-1]])
+    return chains
+
+
+def fold_corners(
+    arena: Arena,
+    x: Lanes,
+    y: Lanes,
+    reach: float,
+    corner: Callable[[Lanes, Lanes], Sequence[Lanes]],
+    step: Step,
+    *carried: Lanes,
+) -> tuple[Any, ...]:
+    """As `fold_walls`, with `step(corner(*start), corner(*end), *carried)`. Walls that join share a corner."""
+    if len(arena.segments()) > _MARKED:
+        return fold_walls(
+            arena, x, y, reach, lambda w, *x: step(corner(*w[:2]), corner(*w[2:4]), *x), *carried
+        )
+    chains = _chains(arena.segments())
+    corners = np.array([point for chain in chains for point in chain], np.float32)
+    lengths = np.array([[len(chain) - 1] for chain in chains], np.int32).view(np.float32)
+
+    def follow(chain: Index, first: Index, *values: Lanes) -> list[Any]:
+        start, walls = corner(*table_row(corners, first)), most(as_bits(*table_row(lengths, chain)))
+
+        def visit(k: Index, *values: Lanes) -> list[Value]:
+            end = corner(*table_row(corners, first + k + 1))
+            return [*end, *step(values[: len(start)], end, *values[len(start) :])]
+
+        return [first + walls + 1, *repeat(walls, visit, *start, *values)[len(start) :]]
+
+    return repeat(index_parameter(len(chains)), follow, index(0), *carried)[1:]

@@ -8,13 +8,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rolecall.engine.bits import farther, flip_sign, from_zero_to, nearer, signs_differ
-from rolecall.engine.lanes import Lanes, floats, parameter, where
+from rolecall.engine.bits import farther, flip_sign, from_zero_to, nearer, sign_bits
+from rolecall.engine.lanes import Lanes, as_bits, floats, from_bits, parameter, where
 from rolecall.engine.layout import Field
 from rolecall.engine.maths import cross, dot, fma, minimum, sqrt
 from rolecall.engine.memory import load, store
 from rolecall.world.robots import Robot
-from rolecall.world.walls import Segment, fold_walls
+from rolecall.world.walls import Segment, fold_corners, fold_walls
 
 _DIGITS = 9  # directions and offsets that agree this far are computed once
 
@@ -71,11 +71,15 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
 
     # Distances are from the centre, in units of each line's direction. For walls their inverses are
     # compared, which takes one division a wall.
-    def hit_wall(wall: Segment, *inverses: Lanes) -> list[Lanes]:
-        start, end = _ends(robot, wall, robot.facing)
-        per_area = 1 / cross(*start, *end)
+    def corner(x: Lanes, y: Lanes) -> list[Lanes]:
+        ahead, left = robot.offset((x, y))
+        return [ahead, left, *(sign_bits(line.across(ahead, left)) for line in lines)]
+
+    def hit_wall(start: Sequence[Lanes], end: Sequence[Lanes], *inverses: Lanes) -> list[Lanes]:
+        per_area, hits = 1 / cross(*start[:2], *end[:2]), {}
         edge = (end[0] - start[0]) * per_area, (end[1] - start[1]) * per_area
-        hits = {x: where(signs_differ(x.across(*start), x.across(*end)), x.across(*edge), 0.0) for x in lines}
+        for line, first, second in zip(lines, start[2:], end[2:], strict=True):
+            hits[line] = from_bits(as_bits(line.across(*edge)) & (first ^ second))
         return [
             farther(hits[line], best, negative=not forward)
             for (line, forward), best in zip(directions, inverses, strict=True)
@@ -112,7 +116,7 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
     scales = [line.scale for line, _ in directions]
     if len(robot.task.arena.segments()):
         start = [parameter(scale / far) for scale, far in zip(scales, farthest, strict=True)]
-        inverses = fold_walls(robot.task.arena, robot.x, robot.y, reach + radius, hit_wall, *start)
+        inverses = fold_corners(robot.task.arena, robot.x, robot.y, reach + radius, corner, hit_wall, *start)
         nearest = [scale**2 / inverse for scale, inverse in zip(scales, inverses, strict=True)]
     else:
         nearest = [parameter(far * scale) for scale, far in zip(scales, farthest, strict=True)]
