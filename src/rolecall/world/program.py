@@ -134,7 +134,7 @@ class Program:
             phases.append(self._phase(name, term))
             for field in written & self.scene.written if phases[-1] in self.defined_at else ():
                 raise RolecallError(
-                    f"{self.defined_at[phases[-1]]}two scores write the {field.name}, so each would change the "
+                    f"{self.defined_at[phases[-1]]}two scores write the {field.name}, so each changes the "
                     "other: write it in an actuator, which runs once in a step, and only read it in terms"
                 )
             written |= self.scene.written

@@ -187,7 +187,7 @@ def fold_corners(
     step: Step,
     *carried: Lanes,
 ) -> tuple[Any, ...]:
-    """As `fold_walls`, with `step(corner(*start), corner(*end), *carried)`. Walls that join share a corner."""
+    """As `fold_walls`, with `step(corner(*start), corner(*end), *carried)`. Joined walls share a corner."""
     if len(arena.segments()) > _MARKED:
         return fold_walls(
             arena, x, y, reach, lambda w, *x: step(corner(*w[:2]), corner(*w[2:4]), *x), *carried
