@@ -1,4 +1,4 @@
-"""Run folders as each format wrote them. Every later release must open them, so they are never regenerated."""
+"""Run folders as each format wrote them. Later releases must open them, so they are never regenerated."""
 
 import json
 import shutil

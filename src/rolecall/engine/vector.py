@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.cache import compiled, leaf
+from rolecall.engine.layout import Status
 from rolecall.engine.packed import Networks
 from rolecall.engine.pool import Pool, copy_in, copy_out
 from rolecall.engine.rows import ABSENT, Ints
@@ -86,11 +87,13 @@ def save(vector: Vector, stride: int, pool: Pool, every: bool) -> int:
     running = 0
     for lane in range(len(vector.trials)):
         trial = vector.trials[lane]
-        if trial == ABSENT:
+        if vector.trial[0, lane] == Status.RUNNING and not every:
+            running += trial != ABSENT
             continue
-        if vector.trial[0, lane] == 0 and not every:
-            running += 1
-            continue
-        vector.trials[lane] = ABSENT
-        _copy_out(pool, trial, vector.remembered[lane], vector.trial, vector.robot, stride, lane)
+        if trial != ABSENT:
+            _copy_out(pool, trial, vector.remembered[lane], vector.trial, vector.robot, stride, lane)
+        vector.trials[lane], vector.trial[0, lane] = (
+            ABSENT,
+            Status.COLLIDED,
+        )  # for which no score is worked out
     return running

@@ -107,10 +107,8 @@ def _assign(
     for index in range(len(home)):
         genome, species = genome_at(genomes, index), 0
         while species < count:
-            if (
-                _distance(genome, genome_among(known, genomes, representative[species]), inputs, rules)
-                < threshold
-            ):
+            other = genome_among(known, genomes, representative[species])
+            if _distance(genome, other, inputs, rules, threshold) < threshold:
                 break
             species += 1
         if species == count:
@@ -120,10 +118,10 @@ def _assign(
 
 
 @helper
-def _distance(first: Genes, second: Genes, inputs: int, rules: Rules) -> float:
-    """Stanley and Miikkulainen's Eq. 1, with c1 = c2."""
+def _distance(first: Genes, second: Genes, inputs: int, rules: Rules, limit: float) -> float:
+    """Stanley and Miikkulainen's Eq. 1, with c1 = c2. It may stop once it has reached the limit."""
     ours = theirs = links = nodes = 0  # the last two count matches
-    difference = 0.0
+    lone_links, difference = 0, 0.0
     while ours < len(first) and theirs < len(second):
         gene, match = first[ours], second[theirs]
         ahead = innovation(gene.target, gene.source) - innovation(match.target, match.source)
@@ -135,10 +133,12 @@ def _distance(first: Genes, second: Genes, inputs: int, rules: Rules) -> float:
                 difference += abs(gene.value - match.value)
             ours += 1
             theirs += 1
-        elif ahead < 0:
-            ours += 1
-        else:
-            theirs += 1
+            continue
+        lone_links += (gene.source if ahead < 0 else match.source) != NODE
+        if not rules.normalise_distance and rules.unmatched_cost * lone_links >= limit:
+            return limit
+        ours += ahead < 0
+        theirs += ahead > 0
     if rules.count_nodes:  # and the inputs, which every genome has and none stores
         one, two, matched = inputs + len(first), inputs + len(second), inputs + nodes + links
     else:
