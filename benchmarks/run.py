@@ -1,4 +1,4 @@
-"""Every speed and memory figure of the manual, beside the peers, in one run of about half an hour.
+"""Every speed and memory figure of the manual, beside the peers, in one run of about a quarter of an hour.
 
     python benchmarks/run.py [--write] [SECTION ...]
 

@@ -36,6 +36,10 @@ class Line(NamedTuple):
         """The direction's length."""
         return math.hypot(1, self.slope)
 
+    @property
+    def perpendicular(self) -> "Line":
+        return Line(not self.steep and abs(self.slope) < 1, -self.slope + 0.0)
+
     def along(self, x: Lanes, y: Lanes) -> Lanes:
         return _plus_times(y, self.slope, x) if self.steep else _plus_times(x, self.slope, y)
 
@@ -69,12 +73,12 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
     radius = robot.task.radius
     lines, directions = lines_of(bearings)
 
-    # Distances are from the centre, in units of each line's direction. For walls their inverses are
-    # compared, which takes one division a wall.
     def corner(x: Lanes, y: Lanes) -> list[Lanes]:
         ahead, left = robot.offset((x, y))
         return [ahead, left, *(sign_bits(line.across(ahead, left)) for line in lines)]
 
+    # Distances are from the centre, in units of each line's direction. For walls their inverses are
+    # compared, which takes one division a wall. A line meets a wall whose ends lie on its two sides.
     def hit_wall(start: Sequence[Lanes], end: Sequence[Lanes], *inverses: Lanes) -> list[Lanes]:
         per_area, hits = 1 / cross(*start[:2], *end[:2]), {}
         edge = (end[0] - start[0]) * per_area, (end[1] - start[1]) * per_area
@@ -92,11 +96,9 @@ def single_rays(robot: Robot, bearings: Sequence[float], reach: float) -> list[L
     def hit_body(other: Robot, *nearest: Lanes) -> list[Lanes]:
         centre, hits = robot.offset(other), {}
         for line in lines:
-            partner = (
-                Line(not line.steep, -line.slope + 0.0) if abs(line.slope) < 1 else Line(False, -line.slope)
-            )
             if line in hits:
                 continue
+            partner = line.perpendicular
             along = line.along(*centre)
             across = partner.along(*centre)
             if partner not in lines:
