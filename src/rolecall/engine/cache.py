@@ -20,6 +20,7 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from rolecall((?:\.\w+)*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -77,11 +78,9 @@ def compiled(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls. It is cached as part of its callers."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_INNER)(function))
 
 
 def leaf(function: Function) -> Function:
     """A helper that allocates nothing, and so need not count references to the arrays that it is given."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(**options, forceinline=True)(function))
+    return cast(Function, numba.njit(**_INNER, _nrt=False, forceinline=True)(function))

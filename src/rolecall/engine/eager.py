@@ -38,7 +38,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "xor": operator.xor,
     "shift_left": operator.lshift,
-    "shift_right": lambda a, b: a >> b if isinstance(a, int) else (a.view(np.uint32) >> b).astype(np.int32),
+    "shift_right": lambda a, b: (a.view(np.uint32) >> b).astype(np.int32),
     "less": operator.lt,
     "less_equal": operator.le,
     "equal": operator.eq,

@@ -93,10 +93,11 @@ class RunFolder:
             check_format({"format": int(state["format"])}, FORMAT)
             stored = stored_experiment(state)
         self._refuse_other(stored)
-        copy = self.path / TASK
         other_release = stored.get("own_parts") != self._evolution.stored.get("own_parts")
-        if other_release and task_file and copy.exists() and copy.read_bytes() != task_file.read_bytes():
-            raise RolecallError(f"another release began this run: resume it from {copy}, unchanged")
+        if other_release and self._holds_other_copy(task_file):
+            raise RolecallError(
+                f"another release began this run: resume it from {self.path / TASK}, unchanged"
+            )
         with self._reading(checkpoint):
             self._evolution.restore(state)
         self._saved = len(self._evolution.history) if checkpoint.name == CHECKPOINT else 0
@@ -110,10 +111,12 @@ class RunFolder:
                 raise RolecallError(
                     f"{self.path} holds a {name} but no checkpoint to resume from: {_ELSEWHERE}"
                 )
-        copy = self.path / TASK
-        ours = (self.path / EXPERIMENT).exists()
-        if task_file and copy.exists() and not ours and copy.read_bytes() != task_file.read_bytes():
+        if not (self.path / EXPERIMENT).exists() and self._holds_other_copy(task_file):
             raise RolecallError(f"{self.path} holds another {TASK}: {_ELSEWHERE}")
+
+    def _holds_other_copy(self, task_file: Path | None) -> bool:
+        copy = self.path / TASK
+        return task_file is not None and copy.exists() and copy.read_bytes() != task_file.read_bytes()
 
     def _described(self) -> dict[str, Any]:
         stored = read_toml(self.path / EXPERIMENT)
