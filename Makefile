@@ -35,5 +35,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[dev,cuda]'
+	$(INSTALL) --editable '.[dev,cuda,cluster,pettingzoo,video]'
 	@touch $@ .venv/run

@@ -12,7 +12,7 @@ PACKAGE = Path(rolecall.__file__).parent
 # From the bottom up. A layer imports only itself and those before it.
 LAYERS = [
     *("errors", "files", "settings", "engine", "network", "world", "search", "tasks", "experiment"),
-    *("report", "catalogue", "api", "cli", "__main__"),
+    *("analysis", "exchange", "report", "catalogue", "api", "cli", "__main__"),
 ]
 FILES = [file for file in sorted(PACKAGE.rglob("*.py")) if file != PACKAGE / "__init__.py"]
 

@@ -74,6 +74,8 @@ class Evolution:
         self.between_generations = True  # false while the search and the history disagree
         self._champion: Networks | None = None
         self._champion_rank = (-np.inf, -np.inf)
+        self._fittest: Networks | None = None
+        self._best_fitness = -np.inf
 
     def _rank(self, row: Generation) -> tuple[float, float]:
         by_training = self.experiment.search.champion == "training"
@@ -115,14 +117,23 @@ class Evolution:
         self.search.tell(fitness)
         if self._champion is None or self._rank(row) > self._champion_rank:
             self._champion, self._champion_rank = best, self._rank(row)
+        if row.best > self._best_fitness:
+            self._fittest, self._best_fitness = best, row.best
         self.history.append(row._replace(seconds=round(time.perf_counter() - began, 6)))
         self.between_generations = True
         return self.history[-1]
 
     def champion(self) -> Controller:
         assert self._champion is not None, "no generation has been scored"
+        return self._controller(self._champion)
+
+    def fittest(self) -> Controller | None:
+        """The papers' champion: the genome with the highest training fitness in any generation."""
+        return self._fittest and self._controller(self._fittest)
+
+    def _controller(self, networks: Networks) -> Controller:
         program = self.simulation.program
-        network = Network.unpack(self._champion, 0, list(program.inputs), list(program.outputs))
+        network = Network.unpack(networks, 0, list(program.inputs), list(program.outputs))
         changes = self.stored.get("task_changes", {})
         return Controller(
             network, self.stored["task"], program.own_parts, changes, live_task=self.experiment.task
@@ -132,6 +143,7 @@ class Evolution:
         return {
             "experiment": _array(json.dumps(self.stored)),
             "champion": _array(self.champion().to_json()),
+            **({"fittest": _array(fittest.to_json())} if (fittest := self.fittest()) else {}),
             "history": np.array(self.history, np.float64),
             **{f"search.{name}": array for name, array in self.search.state().items()},
         }
@@ -145,6 +157,9 @@ class Evolution:
         ]
         self._champion = Controller.from_json(_text(state["champion"])).network.packed()
         self._champion_rank = max(map(self._rank, self.history))
+        if "fittest" in state:
+            self._fittest = Controller.from_json(_text(state["fittest"])).network.packed()
+        self._best_fitness = max(row.best for row in self.history)
 
 
 def stored_experiment(state: Mapping[str, NDArray[Any]]) -> dict[str, Any]:

@@ -21,13 +21,8 @@ from rolecall.settings import check_format
 
 FORMAT = 1
 
-EXPERIMENT, HISTORY, CHAMPION, TASK, SUMMARY = (
-    "experiment.toml",
-    "history.csv",
-    "champion.json",
-    "task.py",
-    "summary.png",
-)
+EXPERIMENT, HISTORY, TASK, SUMMARY = "experiment.toml", "history.csv", "task.py", "summary.png"
+CHAMPION, FITTEST = "champion.json", "fittest.json"
 CHECKPOINT, PREVIOUS = "checkpoint.npz", "checkpoint.previous.npz"
 
 _ELSEWHERE = "choose another folder with --out"
@@ -106,7 +101,7 @@ class RunFolder:
         """Start only where nothing would be overwritten."""
         if (self.path / EXPERIMENT).exists():
             self._refuse_other(self._described())
-        for name in (HISTORY, CHAMPION, SUMMARY):
+        for name in (HISTORY, CHAMPION, FITTEST, SUMMARY):
             if (self.path / name).exists():
                 raise RolecallError(
                     f"{self.path} holds a {name} but no checkpoint to resume from: {_ELSEWHERE}"
@@ -151,3 +146,5 @@ class RunFolder:
         csv.writer(table, lineterminator="\n").writerows([Generation._fields, *evolution.history])
         write_atomically(self.path / HISTORY, table.getvalue().encode())
         evolution.champion().save(self.path / CHAMPION)
+        if fittest := evolution.fittest():
+            fittest.save(self.path / FITTEST)

@@ -1,0 +1,1 @@
+"""What runs and controllers show: statistics, the communication audit and stress tests."""

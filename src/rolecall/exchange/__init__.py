@@ -1,0 +1,1 @@
+"""Controllers and tasks for other tools: neat-python, PettingZoo, C and plain Python."""
