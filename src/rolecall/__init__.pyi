@@ -1,4 +1,6 @@
-from .api import check, evaluate, evolve, evolve_many, load
+from .api.evaluating import check, evaluate, load
+from .api.evolving import evolve, evolve_many
+from .api.scoring import Scorer
 from .catalogue import presets, scripts, show
 from .errors import RolecallError
 from .experiment.run import Run
@@ -120,6 +122,7 @@ __all__ = [
     "Robot",
     "RolecallError",
     "Run",
+    "Scorer",
     "SearchSettings",
     "Senses",
     "Sensor",

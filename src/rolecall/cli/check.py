@@ -14,7 +14,7 @@ def check(
 ) -> None:
     """Run each part of a task on NumPy and compiled, and report any mistake."""
     with working():
-        from rolecall import api
+        from rolecall.api import evaluating
 
-        api.check(task, settings=read_changes(changes))
+        evaluating.check(task, settings=read_changes(changes))
     typer.echo("Every part runs, and gives the same values on NumPy and compiled.")

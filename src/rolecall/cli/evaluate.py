@@ -25,9 +25,9 @@ def evaluate(
 ) -> None:
     """Test a controller on new trials, for each group size."""
     with working():
-        from rolecall import api
+        from rolecall.api import evaluating
 
-        results = api.results_of(
+        results = evaluating.results_of(
             controller,
             robots=None if robots is None else group_sizes(robots),
             trials=trials,

@@ -29,9 +29,10 @@ def evolve(
 ) -> None:
     """Evolve a controller. The same command again resumes, and more generations extend the run."""
     with working(if_stopped="What was saved is safe, and the same command resumes the run."):
-        from rolecall import api
+        from rolecall.api import evolving
+        from rolecall.experiment.evaluation import TEST_TRIALS
 
-        run = api.evolve(
+        run = evolving.evolve(
             experiment,
             out=out,
             seed=seed,
@@ -46,6 +47,6 @@ def evolve(
         totals = {name: getattr(run, name) for name in ("generations", "best_fitness", "robot_steps")}
         print_json(totals | {"out": out, "results": [result._asdict() for result in run.results]})
         return
-    typer.echo(f"\nThe champion of {run.generations} generations, on {api.TEST_TRIALS} new trials a size:\n")
+    typer.echo(f"\nThe champion of {run.generations} generations, on {TEST_TRIALS} new trials a size:\n")
     print_results(run.results)
     typer.echo(f"\nChampion: {Path(out, 'champion.json')}\nPicture:  {Path(out, 'summary.png')}")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rolecall.experiment.settings import Experiment
 from rolecall.world.program import changed_parts
 
 _SHOWN = 4
@@ -15,9 +16,15 @@ def _flat(value: Any, key: str = "") -> dict[str, Any]:
     return {path: leaf for name, item in items for path, leaf in _flat(item, f"{key}.{name}").items()}
 
 
-def differences(old: dict[str, Any], new: dict[str, Any]) -> str:
-    """In words, or empty if there are none. Both are as `Experiment.stored` gives them."""
+def differences(old: dict[str, Any], new: dict[str, Any], experiment: Experiment) -> str:
+    """In words, or empty if there are none. Both are as `Experiment.stored` gives them, and `new` is the
+    experiment's.
+    """
     before, after = _flat(old), _flat(new)
+    # A setting that is newer than what was stored had its default.
+    chosen = _flat(experiment.model_dump(mode="json", exclude_defaults=True))
+    tables = {key.rpartition(".")[0] for key in before}
+    before = {k: x for k, x in after.items() if k not in chosen and k.rpartition(".")[0] in tables} | before
     found = [
         f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
         for key in before | after

@@ -16,6 +16,7 @@ from rolecall.world import GroupSizes
 from rolecall.world.trials import trials_for_each
 
 SATISFACTORY = 0.8
+TEST_TRIALS = 100
 _Z = 1.959964  # for 95%
 
 

@@ -59,7 +59,7 @@ class RunFolder:
             lock.release()
 
     def _refuse_other(self, stored: dict[str, Any]) -> None:
-        if found := differences(stored, self._evolution.stored):
+        if found := differences(stored, self._evolution.stored, self._evolution.experiment):
             raise RolecallError(f"{self.path} holds a different experiment ({found}): {_ELSEWHERE}")
 
     @contextmanager

@@ -71,7 +71,7 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
     built = experiment.task.build()
     now = experiment.stored(Program(built, max(2, *built.robots)).own_parts)
     then = {"task": controller.task, "own_parts": controller.own_parts}
-    if found := differences(then, {key: now.get(key, {}) for key in then}):
+    if found := differences(then, {key: now.get(key, {}) for key in then}, experiment):
         _log.warning("Changed since this controller was evolved: %s.", found)
     return experiment
 

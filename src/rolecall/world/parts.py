@@ -67,7 +67,8 @@ def is_users(part: object) -> bool:
 def _dump(part: object, info: SerializationInfo) -> Any:
     if not isinstance(part, Part):
         return name_of(part)
-    return {"kind": name_of(part)} | part.model_dump(mode=info.mode, exclude_none=info.exclude_none)
+    options = {"exclude_none": info.exclude_none, "exclude_defaults": info.exclude_defaults}
+    return {"kind": name_of(part)} | part.model_dump(mode=info.mode, **options)  # type: ignore[arg-type]
 
 
 def one_of(

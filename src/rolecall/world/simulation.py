@@ -32,6 +32,7 @@ class Outcomes:
     success: NDArray[np.float64]
     collided: NDArray[np.bool_]
     robot_steps: NDArray[np.int64]
+    components: dict[str, NDArray[np.float64]]  # of the fitness, before their weights
 
 
 class Simulation:
@@ -96,8 +97,9 @@ class Simulation:
     def run(self, networks: Networks | None, trials: Trials) -> Outcomes:
         """Put every network through every trial."""
         shape = (networks.size if networks else 1, len(trials.keys))
+        components = {name: np.empty(shape) for name in self.program.scores["fitness"]}
         outcomes = Outcomes(
-            np.empty(shape), np.empty(shape), np.empty(shape, bool), np.empty(shape, np.int64)
+            np.empty(shape), np.empty(shape), np.empty(shape, bool), np.empty(shape, np.int64), components
         )
         for robots in np.unique(trials.robots).tolist():
             columns, room = np.flatnonzero(trials.robots == robots), self.backend.robots_at_once // robots
@@ -115,7 +117,9 @@ class Simulation:
     def _collect(
         self, states: States, outcomes: Outcomes, cells: tuple[NDArray[np.intp], NDArray[np.intp]]
     ) -> None:
-        outcomes.fitness[cells], _ = self.scores(states, "fitness")
+        outcomes.fitness[cells], components = self.scores(states, "fitness")
+        for name, values in components.items():
+            outcomes.components[name][cells] = values
         outcomes.success[cells], _ = self.scores(states, "success")
         outcomes.collided[cells] = states[HAS_COLLIDED][:, 0] > 0
         outcomes.robot_steps[cells] = states[STEPS_DONE][:, 0].astype(np.int64) * states.robots
