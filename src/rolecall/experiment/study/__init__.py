@@ -1,0 +1,8 @@
+"""Studies: conditions times runs, each run in an ordinary run folder."""
+
+from rolecall.experiment.study.built_in import STUDIES
+from rolecall.experiment.study.folder import STUDY, StudyFolder, StudyRun, read_study
+from rolecall.experiment.study.plan import Condition
+from rolecall.experiment.study.settings import StudySettings
+
+__all__ = ["STUDIES", "STUDY", "Condition", "StudyFolder", "StudyRun", "StudySettings", "read_study"]

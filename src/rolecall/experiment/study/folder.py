@@ -1,0 +1,113 @@
+"""Reading a study folder: `study.toml`, and a run folder for each run at `CONDITION/seed-N`."""
+
+import csv
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolecall.errors import RolecallError
+from rolecall.experiment.evolution import Generation
+from rolecall.experiment.folder import CHAMPION, HISTORY
+from rolecall.experiment.settings import Experiment
+from rolecall.experiment.sources import Source
+from rolecall.experiment.study.plan import Condition, Planner
+from rolecall.experiment.study.settings import STUDY as STUDY
+from rolecall.experiment.study.settings import StudySettings, Table, check_names
+from rolecall.experiment.toml_file import read_toml
+from rolecall.files import about
+
+
+def has_ended(history: Sequence[Generation], search: Table) -> bool:
+    """Whether a run with these search settings has no more generations to do."""
+    return len(history) >= int(search["generations"])
+
+
+def read_history(folder: Path) -> tuple[Generation, ...]:
+    if not (path := folder / HISTORY).exists():
+        return ()
+    kinds = Generation.__annotations__
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return tuple(
+                Generation(*(kind(row[name]) for name, kind in kinds.items())) for row in csv.DictReader(file)
+            )
+    except (ValueError, KeyError, TypeError, csv.Error):
+        raise RolecallError(f"{path} is damaged: delete it, and run the study to write it again") from None
+
+
+@dataclass(frozen=True)
+class StudyRun:
+    """One run, as its folder was when first looked at. The folder need not exist yet."""
+
+    condition: Condition = field(repr=False)
+    seed: int
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.condition.name}/{self.folder.name}"
+
+    @functools.cached_property
+    def rows(self) -> tuple[Generation, ...]:
+        """Its history so far."""
+        return read_history(self.folder)
+
+    @property
+    def generations(self) -> int:
+        return len(self.rows)
+
+    @property
+    def started(self) -> bool:
+        """It has a history and a champion."""
+        return bool(self.rows) and (self.folder / CHAMPION).exists()
+
+    @property
+    def finished(self) -> bool:
+        return self.started and has_ended(self.rows, self.condition.stored["search"])
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    path: Path
+    name: str  # a built-in study's, or as the user gave it
+    summary: str = field(repr=False)
+    seeds: range
+    conditions: tuple[Condition, ...] = field(repr=False)  # in the study's order
+
+    def runs(self, condition: Condition | str | None = None) -> list[StudyRun]:
+        """Every planned run, begun or not, of one condition or of each in turn."""
+        name = condition.name if isinstance(condition, Condition) else condition
+        return [
+            StudyRun(one, seed, self.path / one.name / f"seed-{seed}")
+            for one in self.conditions
+            if name in (None, one.name)
+            for seed in self.seeds
+        ]
+
+
+def read_study(folder: str | Path, task: Source | None = None) -> StudyFolder:
+    """No code runs but that of `task`, the Python file of the conditions that have own parts."""
+    path = Path(folder) / STUDY
+    stored = read_toml(path)
+    with about(path):
+        settings = StudySettings.parse(stored)
+        check_names(settings.conditions)
+        for name, table in settings.conditions.items():
+            search = table.get("search")
+            if "task" not in table or not isinstance(search, dict) or "generations" not in search:
+                raise RolecallError(f"the condition {name} lacks settings that `rolecall study` writes")
+        if settings.base or settings.grid or any("base" in x for x in settings.conditions.values()):
+            raise RolecallError("`rolecall study` did not write it")
+    plain, own = Planner(settings, path.parent), Planner(settings, path.parent, task)
+
+    def load(table: Table) -> Experiment:
+        with about(path):
+            return (own if "own_parts" in table else plain).experiment(table)[0]
+
+    conditions = tuple(
+        Condition(name, table | {"seed": settings.seed}, functools.partial(load, table))
+        for name, table in settings.conditions.items()
+    )
+    seeds = range(settings.seed, settings.seed + settings.runs)
+    return StudyFolder(Path(folder), settings.name, settings.summary, seeds, conditions)
