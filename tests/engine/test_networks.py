@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracle.network import ACTIVATIONS
 from staging import assert_close
 from topologies import BOUNDED, EVERY_ACTIVATION, Node, naive, pack, tangle
 
@@ -11,6 +12,8 @@ from rolecall.errors import RolecallError
 from rolecall.network import Brain
 
 INPUTS, STEPS = 2, 4
+# Their slopes are near 1 at most, so loops of them can be compared with the oracle's doubles.
+GENTLE = (*BOUNDED, "identity", "relu", "elu", "lelu", "softplus", "clamped", "abs", "hat")
 quickly = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
 
@@ -25,7 +28,7 @@ def network(draw, outputs):
         sources += [(INPUTS + k, True) for k in range(len(labels))]
         # Eighths are exact in float32, and small enough that loops do not blow rounding errors up.
         links = [(k, rng.choice([-5, -3, 2, 4]) / 8, late) for k, late in sources if rng.random() < 0.4]
-        activation = draw(st.sampled_from(EVERY_ACTIVATION))
+        activation = draw(st.sampled_from(GENTLE))
         nodes.append(Node(label, activation, *rng.integers(-8, 9, 2) / 8, tuple(links)))
     return nodes
 
@@ -67,8 +70,33 @@ def test_small_networks_in_any_order(batch):
 @pytest.mark.parametrize("seed", range(4))
 def test_networks_of_up_to_100_hidden_nodes(seed):
     rng = np.random.default_rng(seed)
-    networks = [tangle(rng, 18, 3, hidden, gain=0.6) for hidden in [100, 0, *rng.integers(0, 101, 33)]]
+    sizes = [100, 0, *rng.integers(0, 101, 33)]
+    networks = [tangle(rng, 18, 3, hidden, gain=0.6, activations=GENTLE) for hidden in sizes]
     check(networks, 3, some_inputs(networks, 18))
+
+
+def test_every_activation_keeps_its_bits_among_other_networks():
+    rng = np.random.default_rng(0)
+    networks = [tangle(rng, INPUTS, 3, hidden, gain=3) for hidden in rng.integers(0, 30, 48)]
+    inputs = some_inputs(networks)
+    alone = [think([nodes], 3, inputs[:, [k]]) for k, nodes in enumerate(networks)]
+    assert think(networks, 3, inputs).tobytes() == np.concatenate(alone, axis=1).tobytes()
+
+
+@pytest.mark.parametrize("activation", EVERY_ACTIVATION)
+def test_each_activation_follows_its_formula(activation):
+    inputs = np.concatenate(
+        [np.arange(-1600, 1601) / 128, [-1e6, -70, -1e-9, 1e-9, 70, 1e6]], dtype=np.float32
+    )
+    found = Brain(pack([[Node(0, activation, links=((0, 1.0, False),))]], 1, 1))(inputs.reshape(1, -1, 1))
+    expected = [ACTIVATIONS[activation](z) for z in inputs.tolist()]
+    np.testing.assert_allclose(found.ravel(), expected, rtol=2e-6, atol=2e-6)
+
+
+@pytest.mark.parametrize("activation", EVERY_ACTIVATION)
+def test_an_infinite_or_undefined_sum_gives_a_finite_value(activation):
+    nodes = [Node(0, activation, response=1e30, links=((0, 1e30, False), (1, 1e30, False)))]
+    assert np.isfinite(Brain(pack([nodes], 2, 1))([[[1e9, 0], [-1e9, 0], [1e9, -1e9]]])).all()
 
 
 def test_sixteen_full_networks_with_nothing_in_common():

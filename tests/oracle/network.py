@@ -8,11 +8,29 @@ def logistic(z):
     return 1 / (1 + math.exp(-z)) if z >= 0 else math.exp(z) / (1 + math.exp(z))
 
 
+def within(z, size):
+    return min(max(z, -size), size)
+
+
 ACTIVATIONS = {
     "tanh": math.tanh,
     "logistic": logistic,
     "identity": lambda z: z,
     "relu": lambda z: max(0.0, z),
+    "sin": lambda z: math.sin(5 * within(z, 12)),
+    "gauss": lambda z: math.exp(-5 * within(z, 3.4) ** 2),
+    "elu": lambda z: z if z > 0 else math.expm1(z),
+    "lelu": lambda z: max(z, z / 200),
+    "selu": lambda z: 1.05070098735548 * (z if z > 0 else 1.67326324235438 * math.expm1(z)),
+    "softplus": lambda z: math.log1p(math.exp(5 * within(z, 12))) / 5,
+    "clamped": lambda z: within(z, 1),
+    "inv": lambda z: 1 / z if z else 0.0,
+    "log": lambda z: math.log(max(z, 1e-7)),
+    "exp": lambda z: math.exp(within(z, 60)),
+    "abs": abs,
+    "hat": lambda z: 1 - abs(within(z, 1)),
+    "square": lambda z: z**2,
+    "cube": lambda z: z**3,
 }
 
 

@@ -11,10 +11,26 @@ _BY_NODE, _BY_LINK = ("label", "activation", "bias", "response"), ("source", "we
 
 
 class Activation(IntEnum):
+    """`activations` has their formulas."""
+
     TANH = 0
     LOGISTIC = 1
     IDENTITY = 2
     RELU = 3
+    SIN = 4
+    GAUSS = 5
+    ELU = 6
+    LELU = 7
+    SELU = 8
+    SOFTPLUS = 9
+    CLAMPED = 10
+    INV = 11
+    LOG = 12
+    EXP = 13
+    ABS = 14
+    HAT = 15
+    SQUARE = 16
+    CUBE = 17
 
 
 class Networks(NamedTuple):

@@ -1,35 +1,32 @@
 """The phase that updates every robot's network, from the wiring that `union` lays out."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from rolecall.engine.bits import at_most_in_size
+from rolecall.engine.activations import ACTIVATIONS, RARE, squash, to_logistic
 from rolecall.engine.control import Index, group_size, index, raw_index, repeat, when
 from rolecall.engine.lanes import Lanes
 from rolecall.engine.layout import ANY_ROW, Kind
-from rolecall.engine.maths import TANH_LIMIT, TANH_SCALE, confine, fma, tanh_of_scaled
+from rolecall.engine.maths import fma
 from rolecall.engine.memory import load, store
 from rolecall.engine.packed import Activation
 from rolecall.engine.stream import (
     ACTIVATION,
     COPY_COUNT,
     FIRST_COPY,
-    FIRST_NODE,
+    FIRST_RUN,
     LINKS,
     NODE_COUNT,
     NODE_HEADER,
+    RARE_NODE,
     ROW,
+    RUN_COUNT,
+    RUN_HEADER,
 )
 from rolecall.engine.target import current
 
 _BLOCK = 6  # robots that update side by side, sharing each weight and hiding each other's latency
-# Lanes multiply each other's nodes by zero weights, so no node may be infinite or NaN.
-_LARGEST = 1e30
-
-_OTHERS: dict[Activation, Callable[[Lanes], Lanes]] = {
-    Activation.IDENTITY: lambda z: confine(z, -_LARGEST, _LARGEST),
-    Activation.RELU: lambda z: confine(z, 0.0, _LARGEST),
-}
+_identity, _relu = ACTIVATIONS[Activation.IDENTITY], ACTIVATIONS[Activation.RELU]
 
 
 def _wiring(entry: Index | int) -> Index:
@@ -40,15 +37,8 @@ def _weight(entry: Index) -> Lanes:
     return Lanes(Kind.FLOAT, current().apply("weight", Kind.FLOAT, entry.raw))
 
 
-def _activate_in_place(robot: Index, row: Index, activation: Index) -> None:
-    def activate(function: Callable[[Lanes], Lanes]) -> None:
-        store(ANY_ROW, function(load(ANY_ROW, robot, row)), robot, row)
-
-    for kind, function in _OTHERS.items():
-        when(activation.equals(kind), functools.partial(activate, function))
-
-
-def _update_node(robots: list[Index], entry: Index) -> Index:
+def _update_node(robots: list[Index], _: Index, entry: Index) -> list[Index]:
+    """A node with a rare activation is left holding its sum."""
     links, row, activation = (_wiring(entry + k) for k in (LINKS, ROW, ACTIVATION))
     first_link = entry + NODE_HEADER
 
@@ -61,26 +51,38 @@ def _update_node(robots: list[Index], entry: Index) -> Index:
             store(ANY_ROW, value, robot, row)
 
     def sigmoid() -> None:
-        values = tanh_of_scaled([at_most_in_size(z, TANH_LIMIT * TANH_SCALE) for z in sums])
-        keep(
-            repeat(
-                activation.equals(Activation.LOGISTIC), lambda _, *x: [fma(y, 0.5, 0.5) for y in x], *values
-            )
-        )
+        logistic = activation.equals(Activation.LOGISTIC)
+        keep(repeat(logistic, lambda _, *x: [to_logistic(y) for y in x], *squash(sums)))
 
     def other() -> None:
         keep(sums)
-        repeat(len(robots), lambda k: _activate_in_place(robots[0] + k, row, activation))
+        when(activation.equals(Activation.IDENTITY), lambda: keep([_identity(z) for z in sums]))
+        when(activation.equals(Activation.RELU), lambda: keep([_relu(z) for z in sums]))
 
     sums = repeat(links, add_link, *[_weight(entry)] * len(robots))
     when(activation <= Activation.LOGISTIC, sigmoid)
     when(index(Activation.LOGISTIC) < activation, other)
-    return first_link + links
+    return [first_link + links]
 
 
-def _update(first: Index, count: int) -> None:
-    robots = [first + k for k in range(count)]
-    repeat(_wiring(NODE_COUNT), lambda _, entry: [_update_node(robots, entry)], index(FIRST_NODE))
+def _activate_rare(first: Index, size: Index, entry: Index) -> None:
+    row, activation = _wiring(entry + ROW), _wiring(entry + ACTIVATION)
+
+    def activate(kind: Activation, k: Index) -> None:
+        store(ANY_ROW, ACTIVATIONS[kind](load(ANY_ROW, first + k, row)), first + k, row)
+
+    for kind in RARE:
+        repeat(size * activation.equals(kind), functools.partial(activate, kind))
+
+
+def _update_run(first: Index, size: Index, _: Index, run: Index) -> list[Index]:
+    """The loop over nodes is compiled for each size of block, and the rare activations stay out of it."""
+    nodes, rare, entry = _wiring(run + NODE_COUNT), _wiring(run + RARE_NODE), run + RUN_HEADER
+    for count in range(1, _BLOCK + 1):
+        update = functools.partial(_update_node, [first + k for k in range(count)])
+        (entry,) = repeat(nodes * size.equals(count), update, entry)
+    when(index(0) < rare, lambda: _activate_rare(first, size, rare))
+    return [entry]
 
 
 def _remember(copy: Index) -> None:
@@ -95,8 +97,7 @@ def think() -> None:
 
     def update_block(block: Index, first: Index) -> list[Index]:
         size = (robots - first) // (blocks - block)
-        for count in range(1, _BLOCK + 1):
-            when(size.equals(count), functools.partial(_update, first, count))
+        repeat(_wiring(RUN_COUNT), functools.partial(_update_run, first, size), index(FIRST_RUN))
         return [first + size]
 
     repeat(blocks, update_block, index(0))

@@ -7,28 +7,28 @@ lacks has a zero weight in its lanes, which changes no bit. How well nodes line 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from rolecall.engine.activations import GAINS, RARE
 from rolecall.engine.alignment import Alignment, line_up
 from rolecall.engine.cache import helper
-from rolecall.engine.maths import TANH_SCALE
 from rolecall.engine.packed import Activation, Networks
 from rolecall.engine.rows import Floats, Ints, clear_row, move_row, spread
 from rolecall.engine.stream import (
     ACTIVATION,
     COPY_COUNT,
     FIRST_COPY,
-    FIRST_NODE,
+    FIRST_RUN,
     LINKS,
     NODE_COUNT,
     NODE_HEADER,
+    RARE_NODE,
     ROW,
+    RUN_COUNT,
+    RUN_HEADER,
 )
 
 _HEAVIEST = 1e38  # an infinite weight would make NaN of a zero source
-_IDENTITY = int(Activation.IDENTITY)
-# The factor on its sum that `think` expects for each activation: logistic(z) is (1 + tanh(z / 2)) / 2.
-_GAIN = np.array(
-    [{Activation.TANH: TANH_SCALE, Activation.LOGISTIC: TANH_SCALE / 2}.get(kind, 1) for kind in Activation]
-)
+_IDENTITY, _FIRST_RARE = int(Activation.IDENTITY), int(RARE[0])
+_GAIN = np.array([GAINS[kind] for kind in Activation])
 
 
 @helper
@@ -43,6 +43,14 @@ def _pick_output(
         wiring[entry + member] = row[union.slot_of[member, node]]
         for lane in range(weights.shape[1]):
             weights[entry + member, lane] = union.first_lane[member] <= lane < union.first_lane[member + 1]
+
+
+@helper
+def _start_run(wiring: Ints, run: int) -> int:
+    """Returns the entry of its first node."""
+    wiring[RUN_COUNT] += 1
+    wiring[run + NODE_COUNT] = wiring[run + RARE_NODE] = 0
+    return run + RUN_HEADER
 
 
 @helper
@@ -84,7 +92,8 @@ def unite(
     marks, weight_of = np.zeros(keys // 32 + 1, np.int64), np.zeros((keys, width), np.float32)
     set_aside, next_node = np.zeros(slots, np.int32), np.zeros(members, np.int32)
     is_read = np.zeros((members, most_nodes), np.int32)
-    entry = FIRST_NODE
+    wiring[RUN_COUNT], run = 0, FIRST_RUN
+    entry = _start_run(wiring, run)
     for place in range(slots):
         slot, header = order[place], entry
         clear_row(weights, header)
@@ -126,11 +135,14 @@ def unite(
                 entry += 1
         wiring[header + LINKS] = entry - header - NODE_HEADER
         wiring[header + ROW], wiring[header + ACTIVATION] = row[slot], networks.activation[founder[slot]]
+        wiring[run + NODE_COUNT] += 1
+        if wiring[header + ACTIVATION] >= _FIRST_RARE:
+            wiring[run + RARE_NODE], run = header, entry
+            entry = _start_run(wiring, run)
 
-    wiring[NODE_COUNT] = slots
     for output in range(outputs):
         if slots_of_output[output] > 1:
-            wiring[NODE_COUNT] += 1
+            wiring[run + NODE_COUNT] += 1
             wiring[entry + LINKS] = members
             wiring[entry + ROW], wiring[entry + ACTIVATION] = output_rows[output], _IDENTITY
             clear_row(weights, entry)

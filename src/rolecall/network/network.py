@@ -1,6 +1,6 @@
 """One network as files hold it, checked before compiled code, which has no bounds checks, can see it."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, Strict, model_validator
@@ -12,6 +12,10 @@ MOST_NODES = 10_000
 
 Number = Annotated[float, Strict(), Field(ge=-1e30, le=1e30, allow_inf_nan=False)]
 Names = Annotated[tuple[str, ...], Field(min_length=1, max_length=MOST_NODES)]
+if TYPE_CHECKING:
+    ActivationName = str
+else:
+    ActivationName = Literal[tuple(kind.name.lower() for kind in Activation)]
 
 
 class Link(Settings):
@@ -24,7 +28,7 @@ class Node(Settings):
     """Its value is activation(bias + response * sum(weight * source))."""
 
     label: Annotated[Whole, Field(ge=0, lt=2**31)]  # k for output k, and anything higher for a hidden node
-    activation: Literal["tanh", "logistic", "identity", "relu"]
+    activation: ActivationName
     bias: Number = 0.0
     response: Number = 1.0
     links: tuple[Link, ...] = ()
