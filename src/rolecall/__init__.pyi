@@ -1,13 +1,33 @@
+from .api.auditing import Audit, audit
+from .api.drawing import draw
+from .api.environments import BatchEnv, parallel_env
 from .api.evaluating import check, evaluate, load
 from .api.evolving import evolve, evolve_many
+from .api.exporting import export
+from .api.neat_python import NeatPythonScorer
+from .api.reporting import write_report
 from .api.scoring import Scorer
+from .api.stressing import stress
+from .api.studying import Study, study
 from .catalogue import presets, scripts, show
 from .errors import RolecallError
 from .experiment.run import Run
-from .experiment.settings import Experiment, SearchSettings
+from .experiment.search_settings import SearchSettings, Stage
+from .experiment.settings import Experiment
 from .network import Brain, Controller
 from .report.replay import Replay, watch
-from .search import Neat, NeatSettings
+from .search import (
+    EsSettings,
+    GaSettings,
+    GeneticAlgorithm,
+    Neat,
+    NeatSettings,
+    NetworkSettings,
+    OpenAiEs,
+    RandomSearch,
+    RandomSettings,
+    Topology,
+)
 from .tasks import Forage, Lights, Patrol
 from .world import (
     Actuator,
@@ -78,6 +98,7 @@ from .world import (
 __all__ = [
     "Actuator",
     "Arena",
+    "Audit",
     "Average",
     "Bands",
     "BaseActuator",
@@ -85,6 +106,7 @@ __all__ = [
     "BaseSensor",
     "BaseTask",
     "BaseTerm",
+    "BatchEnv",
     "Box",
     "Brain",
     "Channel",
@@ -94,9 +116,12 @@ __all__ = [
     "Collisions",
     "Controller",
     "Disc",
+    "EsSettings",
     "Experiment",
     "Final",
     "Forage",
+    "GaSettings",
+    "GeneticAlgorithm",
     "Ground",
     "Group",
     "GroupSizes",
@@ -109,13 +134,18 @@ __all__ = [
     "Memory",
     "Message",
     "Neat",
+    "NeatPythonScorer",
     "NeatSettings",
+    "NetworkSettings",
     "Noise",
     "Obstacles",
+    "OpenAiEs",
     "OwnSignal",
     "Patrol",
     "Point",
     "Quadrants",
+    "RandomSearch",
+    "RandomSettings",
     "RangeAndBearing",
     "Recall",
     "Replay",
@@ -127,22 +157,28 @@ __all__ = [
     "Senses",
     "Sensor",
     "Signal",
+    "Stage",
     "Steps",
+    "Study",
     "Task",
+    "Topology",
     "Wall",
     "Weighted",
     "Wheels",
     "Zone",
     "atan2",
+    "audit",
     "bands",
     "check",
     "clip",
     "cos",
     "count_inside",
+    "draw",
     "evaluate",
     "evolve",
     "evolve_many",
     "exp",
+    "export",
     "floor",
     "hypot",
     "load",
@@ -151,14 +187,18 @@ __all__ = [
     "maximum",
     "minimum",
     "nearest",
+    "parallel_env",
     "parameter",
     "presets",
     "scripts",
     "show",
     "sin",
     "sqrt",
+    "stress",
+    "study",
     "tanh",
     "to_int",
     "watch",
     "where",
+    "write_report",
 ]

@@ -117,6 +117,10 @@ class Settings(BaseModel, metaclass=_Positional):
         """A field's value, or what stands in for it while it is unset."""
         return dict(self).get(name)
 
+    def applies(self, name: str) -> bool:
+        """Whether a field means anything, given the others."""
+        return True
+
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return self.parse(dict(self) | changes, type(self).__name__)

@@ -18,7 +18,8 @@ from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evaluation import TEST_TRIALS, Sample, post_evaluate
 from rolecall.experiment.folder import SUMMARY
 from rolecall.experiment.run import Run, RunOptions, run_experiment
-from rolecall.experiment.settings import Experiment, SearchSettings
+from rolecall.experiment.search_settings import SearchSettings
+from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source, experiment_from
 from rolecall.experiment.subjects import subject_from
 from rolecall.experiment.task_file import stop_if_loading

@@ -26,7 +26,7 @@ def differences(old: dict[str, Any], new: dict[str, Any], experiment: Experiment
     tables = {key.rpartition(".")[0] for key in before}
     before = {k: x for k, x in after.items() if k not in chosen and k.rpartition(".")[0] in tables} | before
     found = [
-        f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
+        f"{key} is {before.get(key, 'not set')!s:.60} there and {after.get(key, 'not set')!s:.60} here"
         for key in before | after
         if before.get(key) != after.get(key)
         and key not in ("format", "search.generations")

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.errors import RolecallError
-from rolecall.experiment.settings import Seed, TrialCount
+from rolecall.experiment.search_settings import TrialCount
+from rolecall.experiment.settings import Seed
 from rolecall.experiment.subjects import Subject
 from rolecall.settings import Settings
 from rolecall.world import GroupSizes

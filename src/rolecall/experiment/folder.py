@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,19 +14,28 @@ import numpy as np
 
 from rolecall.errors import RolecallError
 from rolecall.experiment.differences import differences
-from rolecall.experiment.evolution import Evolution, Generation, stored_experiment
+from rolecall.experiment.evolution import Evolution, stored_experiment
+from rolecall.experiment.history import Generation
+from rolecall.experiment.search_settings import SearchSettings
 from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.toml_file import read_toml, to_toml
 from rolecall.files import write_atomically
 from rolecall.settings import check_format
 
-FORMAT = 1
+FORMAT = 2
 
 EXPERIMENT, HISTORY, TASK, SUMMARY = "experiment.toml", "history.csv", "task.py", "summary.png"
 CHAMPION, FITTEST = "champion.json", "fittest.json"
 CHECKPOINT, PREVIOUS = "checkpoint.npz", "checkpoint.previous.npz"
 
 _ELSEWHERE = "choose another folder with --out"
+
+
+def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
+    """It had no curriculum, and did not record the hardest size's success."""
+    column = Generation._fields.index("validation_worst")
+    history = np.insert(state["history"], [column, column], [np.nan, 0], axis=1)
+    return state | {"history": history, "stage": np.zeros(2, np.int64)}
 
 
 class RunFolder:
@@ -59,6 +69,8 @@ class RunFolder:
             lock.release()
 
     def _refuse_other(self, stored: dict[str, Any]) -> None:
+        search = SearchSettings.parse(stored.get("search", {}), "search")  # with any newer settings
+        stored = stored | {"search": search.model_dump(mode="json", exclude_none=True)}
         if found := differences(stored, self._evolution.stored, self._evolution.experiment):
             raise RolecallError(f"{self.path} holds a different experiment ({found}): {_ELSEWHERE}")
 
@@ -86,6 +98,7 @@ class RunFolder:
                 for name in archive.namelist()
             }
             check_format({"format": int(state["format"])}, FORMAT)
+            state = _from_format_1(state) if state["format"] == 1 else state
             stored = stored_experiment(state)
         self._refuse_other(stored)
         other_release = stored.get("own_parts") != self._evolution.stored.get("own_parts")
@@ -143,7 +156,8 @@ class RunFolder:
             write_atomically(self.path / CHECKPOINT, archive.getvalue(), keep_old_as=self.path / PREVIOUS)
             self._saved = len(evolution.history)
         table = io.StringIO()
-        csv.writer(table, lineterminator="\n").writerows([Generation._fields, *evolution.history])
+        rows = [["" if math.isnan(value) else value for value in row] for row in evolution.history]
+        csv.writer(table, lineterminator="\n").writerows([Generation._fields, *rows])
         write_atomically(self.path / HISTORY, table.getvalue().encode())
         evolution.champion().save(self.path / CHAMPION)
         if fittest := evolution.fittest():

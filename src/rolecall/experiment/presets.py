@@ -20,12 +20,19 @@ _ARCHITECTURES = {
     "tworoleact": ({"channels": 2, "hearing": "loudest"}, "two channels"),
 }
 _FORAGERS = {"free": "evolved signals", "fixed": "a fixed signal on arrival", "silent": "no signals"}
-_FORAGE_SEARCH = {"generations": 25, "population": 50, "trials": 3, "neat": {"preset": "neat-python-2015"}}
+_FORAGE_SEARCH = {
+    "method": "neat",
+    "generations": 25,
+    "population": 50,
+    "trials": 3,
+    "neat": {"preset": "neat-python-2015"},
+}
 
 PRESETS = {
     **{
         f"patrol-{name}-{group}": Preset(
-            f"Two roles, {size}: {summary}", {"task": {"kind": "patrol", "robots": robots, **task}}
+            f"Two roles, {size}: {summary}",
+            {"task": {"kind": "patrol", "robots": robots, **task}, "search": {"method": "neat"}},
         )
         for name, (task, summary) in _PATROLS.items()
         for group, (robots, size) in _GROUPS.items()
@@ -33,7 +40,10 @@ PRESETS = {
     **{
         f"lights-{name}{'-comm' * reward}": Preset(
             f"Three roles, 4 robots: {summary}{', with a reward for signals' * reward}",
-            {"task": {"kind": "lights", "signal_reward": reward, **task}, "search": {"generations": 1500}},
+            {
+                "task": {"kind": "lights", "signal_reward": reward, **task},
+                "search": {"method": "neat", "generations": 1500},
+            },
         )
         for name, (task, summary) in _ARCHITECTURES.items()
         for reward in (False, True)
@@ -46,3 +56,5 @@ PRESETS = {
         for name, summary in _FORAGERS.items()
     },
 }
+
+CHAMPIONS: dict[str, str] = {}

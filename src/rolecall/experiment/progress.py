@@ -11,34 +11,37 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from rolecall.experiment.evolution import Generation
+from rolecall.experiment.history import Generation, last_validated
 
 _SECONDS_BETWEEN_LINES = 5.0
 _RECENT = 20  # generations over which speed is measured
 
 
 def _facts(history: list[Generation], generations: int) -> tuple[str, str, str]:
-    row, recent = history[-1], history[-_RECENT:]
+    row, tested, recent = history[-1], last_validated(history), history[-_RECENT:]
     speed = statistics.median(x.robot_steps / max(x.seconds, 1e-9) for x in recent)
     left = statistics.median(x.seconds for x in recent) * (generations - row.generation)
     return (
         f"generation {row.generation}/{generations}",
         f"best {row.best:.3f}  mean {row.mean:.3f}  "
-        f"success {row.validation_success:.2f}  species {row.species}",
+        f"success {tested.validation_success:.2f}"
+        + f" (hardest size {tested.validation_worst:.2f})"
+        * (tested.validation_worst < tested.validation_success)
+        + f"  species {row.species}" * (row.species > 1),
         f"{speed / 1e6:.1f}M robot-steps/s  {datetime.timedelta(seconds=round(left))} left",
     )
 
 
 @contextmanager
-def progress(history: list[Generation], generations: int, *, shown: bool) -> Iterator[Callable[[], None]]:
-    """Yields a function to call after each generation."""
+def progress(history: list[Generation], generations: int, *, shown: bool) -> Iterator[Callable[[bool], None]]:
+    """Yields a function to call after each generation, with whether it was the last."""
     console = Console(stderr=True, highlight=False)
     live = shown and console.is_terminal and not console.is_dumb_terminal
     due = 0.0
 
-    def update() -> None:
+    def update(last: bool) -> None:
         nonlocal due
-        if not shown or (time.monotonic() < due and len(history) < generations):
+        if not shown or (time.monotonic() < due and not last):
             return
         due = time.monotonic() + (0.1 if live else _SECONDS_BETWEEN_LINES)
         count, scores, pace = _facts(history, generations)

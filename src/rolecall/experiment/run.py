@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rolecall.engine.backend import Backend
 from rolecall.experiment.evaluation import Result
-from rolecall.experiment.evolution import Evolution, Generation
+from rolecall.experiment.evolution import Evolution
 from rolecall.experiment.folder import RunFolder
+from rolecall.experiment.history import Generation
 from rolecall.experiment.progress import progress
 from rolecall.experiment.settings import Experiment
 from rolecall.network import Controller
@@ -72,19 +73,23 @@ def run_experiment(experiment: Experiment, backend: Backend, cleanup: ExitStack,
     if folder:
         cleanup.enter_context(folder.open(task_file))
     if done := len(evolution.history):
-        _log.info("Resuming after generation %d." if done < generations else "%d generations are done.", done)
+        _log.info(
+            "%d generations are done." if evolution.has_ended else "Resuming after generation %d.", done
+        )
     saved = time.monotonic()
     try:
         with progress(evolution.history, generations, shown=show_progress) as update:
-            while len(evolution.history) < generations:
+            while not evolution.has_ended:
                 if stop.is_set():
                     raise KeyboardInterrupt
                 evolution.step()
-                update()
+                update(evolution.has_ended)
                 if folder and time.monotonic() - saved >= save_every:
                     folder.save()
                     saved = time.monotonic()
     finally:
         if folder:
             folder.save()
+    if show_progress and experiment.search.meets_target(evolution.history[-1].validation_worst):
+        _log.info("Validation success has reached search.stop_at at every group size.")
     return Run(evolution.champion(), out, experiment, tuple(evolution.history))

@@ -1,13 +1,13 @@
 """An experiment: a task, a search and a seed."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic_core import to_jsonable_python
 
 import rolecall.tasks  # noqa: F401  (files name the papers' tasks and scores by their kinds)
-from rolecall.search import NeatSettings
+from rolecall.experiment.search_settings import SearchSettings
 from rolecall.settings import Settings, Whole, with_changes
 from rolecall.world.parts import name_of
 from rolecall.world.task import AnyTask
@@ -15,27 +15,6 @@ from rolecall.world.task import AnyTask
 FORMAT = 1
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
-TrialCount = Annotated[Whole, Field(ge=1, le=100_000)]
-
-
-class SearchSettings(Settings):
-    generations: Annotated[Whole, Field(ge=1, le=10_000_000)] = Field(
-        default=1000, description="How long to run"
-    )
-    population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
-        default=100, description="Genomes a generation"
-    )
-    trials: TrialCount = Field(
-        default=15, description="New in each generation, and the same for all its genomes"
-    )
-    validation_trials: TrialCount = Field(
-        default=64, description="Fixed trials for each group size, on which each generation's best is tested"
-    )
-    champion: Literal["validation", "training"] = Field(
-        default="validation",
-        description="Best by success, then fitness, in validation; or, as in the papers, by training fitness",
-    )
-    neat: NeatSettings = Field(default=NeatSettings(), description="NEAT")
 
 
 class Experiment(Settings):

@@ -1,10 +1,10 @@
 """From what a user names to an experiment: a preset, a TOML file, a Python file or a task."""
 
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rolecall.errors import RolecallError
-from rolecall.experiment.presets import PRESETS
+from rolecall.experiment.presets import CHAMPIONS, PRESETS
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.task_file import experiment_in
 from rolecall.experiment.toml_file import read_toml
@@ -25,6 +25,15 @@ def needs_task_file(own_parts: object, beside: Path | None) -> RolecallError:
     )
 
 
+def _with_start_beside(stored: dict[str, Any], path: Path) -> dict[str, Any]:
+    """A path in a file counts from that file's folder."""
+    search = stored.get("search")
+    start = search.get("start") if isinstance(search, dict) else None
+    if not isinstance(start, str) or start.startswith("{") or start in CHAMPIONS:
+        return stored
+    return stored | {"search": stored["search"] | {"start": path.parent.absolute() / start}}
+
+
 def _from_toml(path: Path, task: Source | None) -> Experiment:
     stored = read_toml(path)
     own_parts, changes = stored.pop("own_parts", None), stored.pop("task_changes", {})
@@ -35,7 +44,7 @@ def _from_toml(path: Path, task: Source | None) -> Experiment:
             raise needs_task_file(own_parts, path)
         if not isinstance(changes, dict):
             raise RolecallError("task_changes should be a table")
-        return Experiment.parse(stored).changed(changes)
+        return Experiment.parse(_with_start_beside(stored, path)).changed(changes)
 
 
 def experiment_from(source: Source, task: Source | None = None) -> Experiment:

@@ -58,7 +58,9 @@ def _fill(table: Any, settings: Settings, values: dict[str, Any]) -> Any:
     }
     summary = (type(settings).__doc__ or "").strip().partition("\n")[0]
     sections = {}
-    for key in dict.fromkeys([*values, *(key for key, setting in settings if setting is None)]):
+    for key in dict.fromkeys(
+        [*values, *(key for key, setting in settings if setting is None and settings.applies(key))]
+    ):
         setting, note = dict(settings).get(key), summary if key == "kind" else notes.get(key)
         if key not in values:
             table.add(tomlkit.comment(f"{key} is not set. {note}"))

@@ -1,0 +1,145 @@
+"""How a controller is evolved: the method, its trials, its curriculum and when it stops."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from rolecall.search import EsSettings, GaSettings, NeatSettings, NetworkSettings, RandomSettings
+from rolecall.settings import Real, Settings, Whole
+from rolecall.world import GroupSizes, Steps
+
+TrialCount = Annotated[Whole, Field(ge=1, le=100_000)]
+Generations = Annotated[Whole, Field(ge=1, le=10_000_000)]
+
+_TABLES = {
+    "es": ("es", "network"),
+    "neat": ("neat",),
+    "ga": ("ga", "network"),
+    "random": ("random", "network"),
+}
+_ALL_TABLES = {name for names in _TABLES.values() for name in names}
+# Where a method's recipe differs from the fields' defaults. NEAT's is that of Martins and Urbano.
+_RECIPES: dict[str, dict[str, Any]] = {
+    "neat": {"population": 100, "trials": 15, "sizes": 0, "validate_every": 1}
+}
+
+
+def _network_text(given: Any) -> Any:
+    """The network itself is kept, so that the experiment can be repeated without its file."""
+    if given is None:
+        return None
+    from rolecall.experiment.subjects import load_controller
+    from rolecall.network import Controller, Network
+
+    if isinstance(given, str) and given.startswith("{"):
+        return Network.model_validate_json(given).model_dump_json()
+    controller = load_controller(given) if isinstance(given, str | Path) else given
+    if not isinstance(controller, Controller):
+        raise ValueError(f"should be a controller, or the name of one, not {given!r:.60}")
+    return controller.network.model_dump_json()
+
+
+class Stage(Settings):
+    """A part of a curriculum, which trains on other group sizes or trials of another length."""
+
+    generations: Generations = Field(description="How long it lasts at most")
+    robots: GroupSizes | None = Field(default=None, description="In place of the task's")
+    steps: Steps | None = Field(default=None, description="In place of the task's")
+    until: Real | None = Field(
+        default=None, description="It ends early once validation on its own sizes and steps reaches this"
+    )
+
+    def is_over(self, age: int, validation_worst: float) -> bool:
+        return age >= self.generations or (self.until is not None and validation_worst >= self.until)
+
+
+class SearchSettings(Settings):
+    method: Literal["es", "neat", "ga", "random"] = Field(
+        default="es", description="OpenAI-ES, NEAT, a genetic algorithm or random search"
+    )
+    generations: Generations = Field(default=1000, description="How long to run at most")
+    population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
+        default=64, description="Genomes a generation"
+    )
+    trials: TrialCount = Field(
+        default=16, description="New in each generation, and the same for all its genomes"
+    )
+    sizes: Annotated[Whole, Field(ge=0, le=1000)] = Field(
+        default=2,
+        description="Group sizes a generation, each with that many trials and ranked apart. "
+        "With 0, each trial draws its size.",
+    )
+    racing: Annotated[Whole, Field(ge=1, le=16)] = Field(
+        default=1, description="Rounds into which the trials are split. The better half goes on after each."
+    )
+    validation_trials: TrialCount = Field(
+        default=64, description="Fixed trials for each group size, on which a generation's best is tested"
+    )
+    validate_every: Generations = Field(default=10, description="Generations from one such test to the next")
+    stop_at: Real | None = Field(
+        default=None, description="The run ends once validation success reaches this at every group size"
+    )
+    champion: Literal["validation", "training"] = Field(
+        default="validation",
+        description="Best by success, then fitness, in validation; or, as in the papers, by training fitness",
+    )
+    start: Annotated[str | None, BeforeValidator(_network_text)] = Field(
+        default=None, description="A saved controller to start from"
+    )
+    curriculum: tuple[Stage, ...] = Field(
+        default=(), max_length=100, description="Stages to train on first, before the task itself"
+    )
+    network: NetworkSettings | None = Field(default=None, description="The fixed network")
+    es: EsSettings | None = Field(default=None, description="OpenAI-ES")
+    neat: NeatSettings | None = Field(default=None, description="NEAT")
+    ga: GaSettings | None = Field(default=None, description="The genetic algorithm")
+    random: RandomSettings | None = Field(default=None, description="Random search")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_for_method(cls, given: Any) -> Any:
+        """Without a method, a method's table names it."""
+        if not isinstance(given, dict):
+            return given
+        method = given.get("method", _named_by_table(given) or "es")
+        if not isinstance(method, str) or method not in _TABLES:
+            return given
+        used = _tables_used(method, given.get("start"))
+        for name in sorted(_ALL_TABLES - used):
+            if given.get(name) is not None:
+                reason = "a search with a start keeps that controller's network" * (name in _TABLES[method])
+                raise ValueError(f"{name} has no effect, since {reason or f'the method is {method!r}'}")
+        tables: dict[str, Any] = {name: {} for name in used if given.get(name) is None}
+        return _RECIPES.get(method, {}) | given | tables | {"method": method}
+
+    @model_validator(mode="after")
+    def _rounds_have_trials(self) -> Self:
+        if self.racing > self.trials:
+            raise ValueError(f"racing in {self.racing} rounds needs at least as many trials")
+        return self
+
+    def applies(self, name: str) -> bool:
+        return name not in _ALL_TABLES or getattr(self, name) is not None
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed. A new method leaves the old one's tables behind."""
+        method = changes.get("method", _named_by_table(changes) or self.method)
+        used = _tables_used(str(method), changes.get("start", self.start))
+        kept = {name: value for name, value in self if name in used or name not in _ALL_TABLES}
+        return self.parse(kept | changes | {"method": method}, type(self).__name__)
+
+    def has_ended(self, generations: int, validation_worst: float) -> bool:
+        """Whether a run is over after that many generations, given its last row's `validation_worst`."""
+        return generations >= self.generations or self.meets_target(validation_worst)
+
+    def meets_target(self, validation_worst: float) -> bool:
+        return self.stop_at is not None and validation_worst >= self.stop_at
+
+
+def _named_by_table(given: dict[str, Any]) -> str | None:
+    return next((method for method in _TABLES if given.get(method) is not None), None)
+
+
+def _tables_used(method: str, start: object) -> set[str]:
+    return set(_TABLES.get(method, ())) - ({"network"} if start is not None else set())
