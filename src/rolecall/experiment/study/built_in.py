@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import tomlkit
+
+from rolecall.experiment.study.settings import FORMAT, StudySettings
+
 _PATROLS = [
     f"patrol-{fitness}-{group}"
     for fitness in ("norole-bf", "bf", "crf", "tcd")
@@ -34,3 +38,23 @@ STUDIES: dict[str, dict[str, Any]] = {
         "conditions": _presets(_FORAGERS),
     },
 }
+
+
+def studies() -> dict[str, str]:
+    """Each built-in study's name and summary."""
+    return {name: study["summary"] for name, study in STUDIES.items()}
+
+
+def show_study(name: str) -> str:
+    """A built-in study as commented TOML, to copy and edit."""
+    study, document = StudySettings.parse({"name": name} | STUDIES[name]), tomlkit.document()
+    document["format"] = tomlkit.item(FORMAT).comment("Of this file")
+    for key in ("name", "summary", "runs", "seed"):
+        note = StudySettings.model_fields[key].description or ""
+        document[key] = tomlkit.item(getattr(study, key)).comment(note)
+    tables = [
+        f"\n[conditions.{condition}]\n"
+        + "".join(f"{key} = {tomlkit.item(value).as_string()}\n" for key, value in table.items())
+        for condition, table in study.conditions.items()
+    ]
+    return tomlkit.dumps(document) + "".join(tables)

@@ -2,37 +2,47 @@
 
 import csv
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecall.errors import RolecallError
-from rolecall.experiment.evolution import Generation
 from rolecall.experiment.folder import CHAMPION, HISTORY
+from rolecall.experiment.history import Generation
+from rolecall.experiment.search_settings import SearchSettings
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source
 from rolecall.experiment.study.plan import Condition, Planner
-from rolecall.experiment.study.settings import STUDY as STUDY
-from rolecall.experiment.study.settings import StudySettings, Table, check_names
+from rolecall.experiment.study.settings import STUDY, StudySettings, Table, check_names
 from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
 
 
 def has_ended(history: Sequence[Generation], search: Table) -> bool:
     """Whether a run with these search settings has no more generations to do."""
-    return len(history) >= int(search["generations"])
+    ending = SearchSettings.parse({key: search[key] for key in ("generations", "stop_at") if key in search})
+    return bool(history) and ending.has_ended(
+        len(history), getattr(history[-1], "validation_worst", math.nan)
+    )
+
+
+def _number(text: str) -> float:
+    return float(text) if text else math.nan
 
 
 def read_history(folder: Path) -> tuple[Generation, ...]:
     if not (path := folder / HISTORY).exists():
         return ()
-    kinds = Generation.__annotations__
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return tuple(
-                Generation(*(kind(row[name]) for name, kind in kinds.items())) for row in csv.DictReader(file)
-            )
-    except (ValueError, KeyError, TypeError, csv.Error):
+            texts = {name: column for name, *column in zip(*filter(None, csv.reader(file)), strict=True)}
+        rows = len(texts["generation"])
+        texts = {"validation_worst": [""] * rows, "stage": ["0"] * rows} | texts  # format 1 had neither
+        kinds = Generation.__annotations__
+        columns = [map(_number if kind is float else kind, texts[name]) for name, kind in kinds.items()]
+        return tuple(map(Generation, *columns))
+    except (ValueError, KeyError, csv.Error):
         raise RolecallError(f"{path} is damaged: delete it, and run the study to write it again") from None
 
 

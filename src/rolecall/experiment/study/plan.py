@@ -9,11 +9,13 @@ from typing import Any
 from rolecall.errors import RolecallError
 from rolecall.experiment.presets import PRESETS
 from rolecall.experiment.settings import Experiment
-from rolecall.experiment.sources import Source, experiment_from, needs_task_file
-from rolecall.experiment.study.settings import StudySettings, Table
+from rolecall.experiment.sources import Source, _with_start_beside, experiment_from, needs_task_file
+from rolecall.experiment.study.settings import STUDY, StudySettings, Table
+from rolecall.experiment.task_file import stop_if_loading
 from rolecall.settings import suggest
 
 _KEYS = ("base", "task", "search")
+_OF_OWN_PARTS = ("own_parts", "task_changes")  # in a stored condition
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Condition:
     name: str
     stored: Table = field(repr=False)  # every setting as plain data, as `Experiment.stored` gives it
     load: Callable[[], Experiment] = field(repr=False, compare=False)
-    task_file: Path | None = None  # the Python file that its task came from
+    task_text: bytes | None = field(default=None, repr=False)  # of the Python file that its task came from
 
     @functools.cached_property
     def experiment(self) -> Experiment:
@@ -81,33 +83,46 @@ class Planner:
             self._loaded[source] = experiment_from(source)
         return self._loaded[source]
 
-    def experiment(self, *tables: Mapping[str, Any]) -> tuple[Experiment, Source | None]:
-        """The experiment after each table's changes in turn, and where its task came from."""
-        shared = {key: value for key in _KEYS if (value := getattr(self._settings, key))}
-        layers = [_nested(table) for table in (shared, *tables)]
+    def _start(self, layers: list[Table], own: Table) -> tuple[Experiment, list[Table], Source | None]:
+        """The experiment to start from, the changes still to make, and where its task came from."""
         base = self._located(_nested(*layers).get("base"))
-        # A condition that a study folder has stored is complete but for its own parts.
-        own_parts, task_changes = layers[1].pop("own_parts", None), layers[1].pop("task_changes", {})
-        for layer in layers:
-            layer.pop("base", None)
-            for key in layer.keys() - _KEYS:
+        layers = [{key: value for key, value in layer.items() if key != "base"} for layer in layers]
+        # In a stored study, the task file is that of the conditions which have own parts.
+        stored_own = any("own_parts" in table for table in self._settings.conditions.values())
+        source = None if stored_own and not own else self._task
+        task = None if source is None else self._load(source).task
+        if base is not None:
+            return self._load(base) if task is None else experiment_from(base, task), layers, source or base
+        first = next((k for k, layer in enumerate(layers) if "task" in layer), None)
+        if source is not None and not own and "kind" not in _nested(*layers).get("task", {}):
+            return self._load(source), layers, source
+        if first is None:
+            raise RolecallError('there is no experiment to start from: add one, as in base = "patrol-tcd-4"')
+        if own and task is None:
+            raise needs_task_file(own.get("own_parts"), None)
+        whole = _nested(*layers[: first + 1])
+        found = Experiment.parse(whole if task is None else whole | {"task": task})
+        return found.changed(own.get("task_changes", {})), layers[first + 1 :], source
+
+    def experiment(
+        self, table: Table, from_grid: Table | None = None, changes: Table | None = None
+    ) -> tuple[Experiment, Source | None]:
+        """A condition's experiment, and where its task came from. Later arguments win."""
+        shared = {key: value for key in _KEYS if (value := getattr(self._settings, key))}
+        own = {key: table[key] for key in _OF_OWN_PARTS if key in table}
+        written = {key: value for key, value in table.items() if key not in own}
+        layers = [
+            _with_start_beside(_nested(x), self._beside / STUDY) for x in (shared, written, from_grid or {})
+        ]
+        layers.append(_nested(changes or {}))
+        for key, value in (item for layer in (*layers, own) for item in layer.items()):
+            if key not in (*_KEYS, *own):
                 mend = "Every condition has the same seeds." if key == "seed" else suggest(key, _KEYS)
                 raise RolecallError(f"unknown key {key}. {mend}")
-        task = None if self._task is None else self._load(self._task).task
-        if base is not None:
-            found = self._load(base) if task is None else experiment_from(base, task)
-        elif (first := next((k for k, x in enumerate(layers) if "task" in x), None)) is not None:
-            if own_parts and task is None:
-                raise needs_task_file(own_parts, None)
-            whole, layers = _nested(*layers[: first + 1]), layers[first + 1 :]
-            found = Experiment.parse(whole if task is None else whole | {"task": task})
-            found = found.changed(task_changes if isinstance(task_changes, dict) else {})
-        elif self._task is not None:
-            found = self._load(self._task)
-        else:
-            raise RolecallError(
-                'it has no experiment to start from: add a line such as base = "patrol-tcd-4"'
-            )
+            if key != "base" and not isinstance(value, dict):
+                raise RolecallError(f"{key} should be a table of settings; a whole experiment goes in base")
+        found, layers, source = self._start(layers, own)
+        stop_if_loading(found)  # a script that starts a study serves as its runs' task file
         for layer in filter(None, layers):
             found = found.changed(_changes(layer, found.stored({})))
-        return found.changed({"seed": self._settings.seed}), self._task or base
+        return found.changed({"seed": self._settings.seed}), source

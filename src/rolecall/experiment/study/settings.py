@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from rolecall.errors import RolecallError
+from rolecall.experiment.presets import PRESETS
 from rolecall.experiment.settings import Seed
 from rolecall.settings import Settings, Whole
 
@@ -49,9 +50,12 @@ class StudySettings(Settings):
             words = [f"{label}={_word(value)}" for label, value in zip(labels, values, strict=True)]
             name = ",".join(words if own is None else [own, *words])
             table = {} if own is None else self.conditions[own]
-            found.append((name if own is not None or words else "base", table, values))
+            found.append((name if own is not None or words else self._sole_name(), table, values))
         check_names(name for name, _, _ in found)
         return {name: (table, dict(zip(axes, values, strict=True))) for name, table, values in found}
+
+    def _sole_name(self) -> str:
+        return self.base if isinstance(self.base, str) and self.base in PRESETS else "base"
 
 
 def _axes(grid: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, list[Any]]]:
