@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
@@ -33,22 +34,31 @@ class Wheels(BaseActuator):
     def outputs(self) -> tuple[str, ...]:
         return "left", "right"
 
+    def ground_speeds(self, robot: Robot, before: Sequence[Lanes], now: Sequence[Lanes]) -> Sequence[Lanes]:
+        """How fast each wheel rolls in this step, given the last step's commands and this one's, all m/s."""
+        return before
+
+    def top_ground_speed(self) -> float:
+        return self.top_speed
+
     def act(self, robot: Robot, *outputs: Lanes) -> None:
-        stride = self.top_speed * self.step_time
+        stride = self.top_ground_speed() * self.step_time
         if stride >= 2 * robot.task.radius and robot.task.collisions != "ignore":
             raise RolecallError(
                 f"at {stride:g} m a step, a robot of radius {robot.task.radius:g} m could jump a wall "
                 "without touching it: lower the wheels' top_speed or step_time"
             )
-        left, right = (load(WHEEL_SPEEDS, robot.position, wheel) for wheel in range(2))
+        fastest, slowest = parameter(self.top_speed), parameter(-self.top_speed)
+        wanted = [fma(output, parameter(2 * self.top_speed), slowest) for output in outputs]
+        commands = [confine(speed, slowest, fastest) for speed in robot.noisy(wanted, "wheels")]
+        before = [load(WHEEL_SPEEDS, robot.position, wheel) for wheel in range(2)]
+        for wheel, command in enumerate(commands):
+            store(WHEEL_SPEEDS, command, robot.position, wheel)
+
+        left, right = self.ground_speeds(robot, before, commands)
         robot.move((left + right) * parameter(self.step_time / 2))
         per_speed = self.step_time / self.axle
-        robot.turn((right - left) * parameter(per_speed), at_most=2 * self.top_speed * per_speed)
-
-        fastest, slowest = parameter(self.top_speed), parameter(-self.top_speed)
-        commands = [fma(output, parameter(2 * self.top_speed), slowest) for output in outputs]
-        for wheel, speed in enumerate(robot.noisy(commands, "wheels")):
-            store(WHEEL_SPEEDS, confine(speed, slowest, fastest), robot.position, wheel)
+        robot.turn((right - left) * parameter(per_speed), at_most=2 * self.top_ground_speed() * per_speed)
 
 
 class Signal(BaseActuator):
