@@ -28,7 +28,7 @@ Opening = Annotated[Real, Field(gt=0, le=360, description="Full angle of each co
 BetweenBodies = Annotated[bool, Field(description="Cones measure from rim to rim, not from centre to centre")]
 
 
-def _degrees(bearings: int | tuple[float, ...]) -> list[float]:
+def degrees_of(bearings: int | tuple[float, ...]) -> list[float]:
     return [360 * k / bearings for k in range(bearings)] if isinstance(bearings, int) else list(bearings)
 
 
@@ -41,7 +41,7 @@ def _cones(sensor: Any, robot: Robot, target: Target, radii: float, readings: Se
     )
     if sensor.between_bodies:
         level = at_most(level, 1.0)
-    lines, directions = lines_of(_degrees(sensor.bearings))
+    lines, directions = lines_of(degrees_of(sensor.bearings))
     edge = math.cos(math.radians(sensor.opening / 2))
     edges = {
         scale: distance * parameter(edge * scale) for scale in dict.fromkeys(line.scale for line in lines)
@@ -70,7 +70,9 @@ class LightSensors(BaseSensor):
         return "light{}"
 
     def read(self, robot: Robot) -> list[Lanes]:
-        return _cones(self, robot, self.light, robot.task.radius, [floats(0)] * len(_degrees(self.bearings)))
+        return _cones(
+            self, robot, self.light, robot.task.radius, [floats(0)] * len(degrees_of(self.bearings))
+        )
 
 
 class Obstacles(BaseSensor):
@@ -92,7 +94,7 @@ class Obstacles(BaseSensor):
         return "obstacle"
 
     def read(self, robot: Robot) -> Sequence[Lanes]:
-        bearings = _degrees(self.bearings)
+        bearings = degrees_of(self.bearings)
         if self.shape == "rays":
             return single_rays(robot, bearings, self.range)
         walls = wall_fans(robot, bearings, self.opening, self.rays, self.range)
