@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from enum import IntEnum
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from pydantic import Field
@@ -13,6 +14,7 @@ from rolecall.engine.lanes import Lanes, Value, floats, lanes, mask, parameter, 
 from rolecall.engine.maths import clip
 from rolecall.engine.memory import load, store
 from rolecall.engine.noise import random_bits, uniform
+from rolecall.engine.target import current
 from rolecall.settings import Positive, Settings, Share, Whole
 from rolecall.world.collection import Collection
 from rolecall.world.parts import Function
@@ -60,6 +62,19 @@ def signal_field(task: Task, channel: int) -> layout.Field:
     return layout.Field(f"signal {channel}", size=task.channel(channel).delay + 1)
 
 
+class Tap(IntEnum):
+    """What an audit does to a channel in one trial."""
+
+    OFF = 0
+    REPLACED = 1  # listeners get other signals than those sent
+    SILENCED = 2  # and no message arrives
+
+
+def tap_field(channel: int) -> layout.Field:
+    """Holds a `Tap`. Only an audit's layout has it, so no other trial pays for it."""
+    return layout.Field(f"tap {channel}", kind=layout.Kind.INT, per_robot=False)
+
+
 def age_signals(robot: Robot, channel: int) -> None:
     field = signal_field(robot.task, channel)
     oldest = index_parameter(field.size - 1)
@@ -76,6 +91,8 @@ def messages(listener: Robot, number: int, within: float | None) -> Collection[M
 
     def send(sender: Robot) -> Message:
         signal, arrives = load(field, sender.position, index_parameter(channel.delay)), lanes(True)
+        if tap_field(number) in current().layout.first_row:
+            arrives &= load(tap_field(number)) != Tap.SILENCED
         fixed = min(channel.range or math.inf, within if isinstance(within, int | float) else math.inf)
         if fixed < math.inf:
             arrives &= listener.squared_distance(sender) <= parameter(fixed) ** 2

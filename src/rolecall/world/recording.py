@@ -38,26 +38,33 @@ def single_memories(program: Program) -> dict[str, Field]:
 
 
 def record(
-    simulation: Simulation, networks: Networks | None, keys: NDArray[np.int32], robots: int, every: int = 1
+    simulation: Simulation,
+    networks: Networks | None,
+    keys: NDArray[np.int32],
+    robots: int,
+    every: int = 1,
+    *,
+    brief: bool = False,
 ) -> Recording:
-    """With `every`, the first axis counts frames that many steps apart."""
+    """With `every`, the first axis counts frames that far apart. `brief` drops readings and memories."""
     task, program = simulation.task, simulation.program_for(robots)
-    layout, memories = program.layout, single_memories(program)
+    layout, memories = program.layout, {} if brief else single_memories(program)
     states = simulation.start(keys, robots, keep_scratch=True)
     groups = [
         [layout.row(field) for field in (X, Y, COS, SIN)],
         [layout.row(signal_field(task, k)) for k in range(len(task.all_channels()))],
-        layout.input_rows,
+        [] if brief else layout.input_rows,
         layout.output_rows,
         [layout.row(field) for field in memories.values()],
     ]
     columns = np.argsort(states.robot_rows)[[row for group in groups for row in group]]
-    frames = [states.robot[..., columns]]
+    frames = np.empty((1 + -(-task.steps // every), len(keys), robots, len(columns)), np.int32)
+    frames[0], count = states.robot[..., columns], 1
     while (states.status == Status.RUNNING).any():
         simulation.advance(states, networks, every)
-        frames.append(states.robot[..., columns])
+        frames[count], count = states.robot[..., columns], count + 1
     ends = np.cumsum([len(group) for group in groups[:-1]])
-    pose, signals, readings, outputs, remembered = np.split(np.stack(frames).view(np.float32), ends, axis=-1)
+    pose, signals, readings, outputs, remembered = np.split(frames[:count].view(np.float32), ends, axis=-1)
     x, y, cos, sin = np.moveaxis(pose, -1, 0)
     return Recording(
         x,

@@ -1,0 +1,1 @@
+"""Whether a controller's communication is real: wired, signalling, listening and useful."""
