@@ -1,4 +1,4 @@
-"""The papers' experiments, by name."""
+"""The records and the papers' experiments, by name."""
 
 from typing import Any, NamedTuple
 
@@ -28,7 +28,32 @@ _FORAGE_SEARCH = {
     "neat": {"preset": "neat-python-2015"},
 }
 
+
+def _record(summary: str, task: dict[str, Any], **search: Any) -> Preset:
+    """The clearance lets 20 robots fit in the paper's start areas."""
+    recipe = {"method": "es", "trials": 4, "validation_trials": 100, "validate_every": 50, "stop_at": 0.9}
+    return Preset(
+        summary, {"task": {"fitness": "shaped", "clearance": 0.016, **task}, "search": recipe | search}
+    )
+
+
+RECORDS = {
+    "two-roles": _record(
+        "One robot in the corridor, in groups of 2 to 16",
+        {"kind": "patrol", "robots": [2, 3, 4, 6, 8, 12, 16]},
+        generations=1200,
+        curriculum=[{"generations": 1200, "steps": 500}],
+    ),
+    "three-roles": _record(
+        "One robot at each of two lights, in groups of 2 to 20, with two channels",
+        {"kind": "lights", "robots": [2, 3, 4, 6, 8, 12, 16, 20]},
+        generations=2500,
+        curriculum=[{"generations": 700, "robots": [2, 3, 4]}],
+    ),
+}
+
 PRESETS = {
+    **RECORDS,
     **{
         f"patrol-{name}-{group}": Preset(
             f"Two roles, {size}: {summary}",

@@ -192,6 +192,10 @@ class Forage(BaseTask):
     channel: Channel = Field(
         default=Channel(signed=True, random_start=False), description="How signals travel"
     )
+    fitness: Literal["paper", "steps"] = Field(
+        default="paper",
+        description="The mean of f(s), f(d) and coverage; or f(s) alone, which is then also the success",
+    )
 
     @model_validator(mode="after")
     def _food_fits(self) -> Self:
@@ -219,6 +223,6 @@ class Forage(BaseTask):
             sensors=(Recall(STALL), Recall(FOOD_REACHED), *hearing, Coverage(world, self.cells), Bias()),
             actuators=(self.drive, *speech, Arrive(food, announce=self.signals == "fixed")),
             ends=AllArrived(),
-            fitness=Weighted(tuple(map(Final, terms))),
-            success=Final(Arrived()),
+            fitness=Weighted(tuple(map(Final, terms))) if self.fitness == "paper" else Final(FSteps()),
+            success=Final(Arrived() if self.fitness == "paper" else FSteps()),
         )

@@ -32,8 +32,12 @@ from rolecall.world import (
     Task,
     Weighted,
     bands,
+    clip,
+    maximum,
+    minimum,
     nearest,
     parameter,
+    sqrt,
     where,
 )
 
@@ -125,12 +129,12 @@ class CM(BaseScore):
         return Weighted((differences, Average(R(self.channels))), (0.75, 0.25))
 
 
-def comm_one_role_act(behaviour: TCDLights, channels: int = 1) -> BaseScore:
+def comm_one_role_act(behaviour: BaseScore, channels: int = 1) -> BaseScore:
     """Eq. 11."""
     return Weighted((behaviour, Weighted(tuple(Average(CS(k)) for k in range(channels)))), (0.75, 0.25))
 
 
-def comm_two_role_act(behaviour: TCDLights, channels: int = 2) -> BaseScore:
+def comm_two_role_act(behaviour: BaseScore, channels: int = 2) -> BaseScore:
     """Eq. 13."""
     return Weighted((behaviour, CM(channels)), (0.75, 0.25))
 
@@ -149,6 +153,31 @@ class OneAtEach(BaseTerm):
             return (near == 1) & (_closer_than(group, light, self.clear) <= 1)
 
         return functools.reduce(operator.and_, map(guarded, self.lights))
+
+
+class Spread(BaseTerm):
+    """A slope where TCD is flat: each light draws its nearest robot from afar, and repels the next nearest.
+
+    Most of it is the product over the lights, so that serving one light well is no place to settle.
+    """
+
+    kind: ClassVar[str] = "spread"
+    lights: SomeLights
+    draws: Positive = Field(default=0.8, description="The nearest robot earns from this distance, m")
+    repels: Positive = Field(default=0.6, description="The next nearest costs from this distance, m")
+
+    def __call__(self, group: Group) -> Lanes:
+        def lead(light: Point) -> Lanes:
+            def keep_two(robot: Robot, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+                square = robot.squared_distance(light)
+                return minimum(first, square), clip(square, first, second)
+
+            first, second = map(sqrt, group.fold(keep_two, math.inf, math.inf))
+            return closeness(first, self.draws) - closeness(second, self.repels)
+
+        leads = [lead(light) for light in self.lights]
+        together = functools.reduce(operator.mul, (maximum(0, x) for x in leads))
+        return 0.25 / len(leads) * functools.reduce(operator.add, leads) + 0.75 * together
 
 
 class Lights(EPuckTask):
@@ -176,6 +205,9 @@ class Lights(EPuckTask):
     window: Window = 100
     start: Box = Field(default=Box((-0.3, 0.3), (-0.3, 0.3)), description="Where the robots start")
     obstacles: Obstacles = Field(default=Obstacles(0.1), description="The obstacle sensors")
+    fitness: Literal["tcd", "shaped"] = Field(
+        default="tcd", description="The paper's Eq. 8, or a slope that leads to the same goal"
+    )
 
     @model_validator(mode="after")
     def _reward_has_signals(self) -> Self:
@@ -199,7 +231,9 @@ class Lights(EPuckTask):
         ]
         for channel in range(self.channels):
             sensors += [hear(self.signal_range, channel), OwnSignal(channel)]
-        behaviour = TCDLights(lights, self.k, self.crowding)
+        behaviour: BaseScore = TCDLights(lights, self.k, self.crowding)
+        if self.fitness == "shaped":
+            behaviour = Average(Spread(lights, draws=math.hypot(lights[0].x, lights[0].y) + 0.1))
         rewarded = comm_one_role_act if self.hearing == "bands" else comm_two_role_act
         return self.with_parts(
             channels=self.channels,

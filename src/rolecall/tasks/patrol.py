@@ -145,7 +145,9 @@ class Patrol(EPuckTask):
     """A square home opens on a corridor, whose light cannot be seen from home."""
 
     kind: ClassVar[str] = "patrol"
-    fitness: Literal["bf", "crf", "tcd"] = Field(default="tcd", description="The paper's Eq. 1, 4 or 6")
+    fitness: Literal["bf", "crf", "tcd", "shaped"] = Field(
+        default="tcd", description="The paper's Eq. 1, 4 or 6; or Eq. 6 with a reward for entering alone"
+    )
     hearing: bool = Field(default=True, description="Robots sense the loudest signal of the others")
     signal_range: Positive = Field(default=1.2, description="Of that sensor, m")
     light_range: Positive = Field(default=0.3, description="Of the light sensors, and TCD's Range, m")
@@ -157,10 +159,12 @@ class Patrol(EPuckTask):
     obstacles: Obstacles = Field(default=Obstacles(0.2), description="The obstacle sensors")
 
     def build(self) -> Task:
+        tcd = TCD(self.light, self.corridor, self.light_range)
         fitness = {
             "bf": BF(self.light, self.m),
             "crf": CRF(self.light, self.m),
-            "tcd": TCD(self.light, self.corridor, self.light_range),
+            "tcd": tcd,
+            "shaped": Weighted((tcd, Average(RobotsInside(self.corridor)))),
         }
         hearing = [Loudest(self.signal_range)] if self.hearing else []
         return self.with_parts(
