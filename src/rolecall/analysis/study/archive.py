@@ -1,0 +1,109 @@
+"""Evidence as a few small files, from which the same report is drawn without the runs."""
+
+import gzip
+import json
+import zlib
+from pathlib import Path
+from typing import Any, Final, Literal
+
+import pandas as pd
+
+from rolecall.analysis.study.evidence import (
+    CONTROLLER_OF,
+    RUN,
+    WORDS,
+    Evidence,
+    Outline,
+    Pick,
+    Rule,
+    from_csv,
+    to_csv,
+)
+from rolecall.errors import RolecallError
+from rolecall.experiment.study import STUDY
+from rolecall.files import about, read_text
+from rolecall.network import Controller
+from rolecall.settings import Settings, check_format
+
+FORMAT: Final = 1
+ARCHIVE = "archive.json"
+_MOST_BYTES = 2**29  # of a table
+_AGAIN = "restore it, or make the archive again with --keep"
+
+
+class _Index(Settings):
+    format: Literal[1]
+    outline: Outline
+    picks: tuple[tuple[str, Rule, int], ...]
+    tables: dict[str, tuple[int, tuple[str, ...]]]  # how many rows each has, and its columns
+
+
+# The long tables are compressed, since nobody reads those by eye.
+_FILES = {
+    "runs": "runs.csv",
+    "tests": "tests.csv",
+    "behaviour": "behaviour.csv",
+    "curves": "curves.csv.gz",
+    "trials": "trials.csv.gz",
+}
+
+
+def controller_file(condition: str, rule: Rule, seed: int) -> str:
+    return f"champions/{condition}/seed-{seed}-{CONTROLLER_OF[rule]}.json"
+
+
+def archive_files(evidence: Evidence, source: Path) -> dict[str, bytes]:
+    tables: dict[str, pd.DataFrame] = {name: getattr(evidence, name) for name in _FILES}
+    picks = tuple((*key, pick.seed) for key, pick in evidence.picks.items())
+    shapes = {name: (len(table), tuple(table.columns)) for name, table in tables.items()}
+    index = _Index(FORMAT, evidence.outline, picks, shapes)
+    files = {ARCHIVE: json.dumps(index.model_dump(mode="json")).encode() + b"\n"}
+    for name, file in _FILES.items():
+        text = to_csv(tables[name]).encode()
+        files[file] = gzip.compress(text, mtime=0) if file.endswith(".gz") else text
+    for key, pick in evidence.picks.items():
+        compact = json.dumps(json.loads(pick.controller.to_json()), separators=(",", ":"))
+        files[controller_file(*key, pick.seed)] = compact.encode() + b"\n"
+    for settings in source / STUDY, source / "experiment.toml":  # enough to evolve it all again
+        if settings.exists():
+            files[settings.name] = settings.read_bytes()
+    return files
+
+
+def _text_of(path: Path) -> str:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            content = file.read(_MOST_BYTES + 1)
+    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
+        raise RolecallError(f"it is missing or damaged: {_AGAIN}") from None
+    if len(content) > _MOST_BYTES:
+        raise RolecallError(f"it is larger than the limit of {_MOST_BYTES // 2**20} MiB")
+    return content.decode("utf-8-sig")
+
+
+def _read_table(path: Path, rows: int, columns: tuple[str, ...], conditions: set[str]) -> pd.DataFrame:
+    with about(path):
+        table = from_csv(_text_of(path)).dropna(how="all")
+        numbers = [name for name in columns if name not in WORDS]
+        if (len(table), tuple(table.columns)) != (rows, columns) or not set(table.condition) <= conditions:
+            raise RolecallError(f"it has not the {rows} rows and the columns that {ARCHIVE} lists: {_AGAIN}")
+        for name in numbers if rows else ():
+            if not pd.api.types.is_numeric_dtype(table[name]) or (name in RUN and table[name].hasnans):
+                raise RolecallError(f"its column {name} holds something else than it did: {_AGAIN}")
+    return table
+
+
+def read_archive(folder: Path) -> Evidence:
+    with about(folder / ARCHIVE):
+        stored: Any = json.loads(read_text(folder / ARCHIVE))
+        check_format(stored, FORMAT)
+        index = _Index.parse(stored)
+        names = {condition.name for condition in index.outline.conditions}
+        if index.tables.keys() != _FILES.keys() or not {name for name, _, _ in index.picks} <= names:
+            raise RolecallError(f"it lists other tables or conditions than it should: {_AGAIN}")
+    tables = {name: _read_table(folder / file, *index.tables[name], names) for name, file in _FILES.items()}
+    picks = {
+        (name, rule): Pick(seed, Controller.read(folder / controller_file(name, rule, seed)))
+        for name, rule, seed in index.picks
+    }
+    return Evidence(index.outline, picks=picks, **tables)

@@ -1,0 +1,106 @@
+"""What each run scored, which run is a condition's best, and how conditions compare over their runs."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rolecall.analysis.statistics import fisher, holm, interquartile_mean, mann_whitney, scalable_range, share
+from rolecall.analysis.study.evidence import CONTROLLER_OF, RUN, Condition, Rule
+from rolecall.experiment.evaluation import SATISFACTORY
+
+_RANKED_BY: dict[Rule, list[str]] = {
+    "validation": ["validation_success", "validation_fitness"],
+    "training": ["training_fitness"],
+    "test": ["overall"],
+}
+_COMPARISON = ["measure", "first", "second", "first_value", "second_value", "test", "a12", "p"]
+
+
+def _scored(condition: Condition, tests: dict[str, Any]) -> dict[str, Any]:
+    robots, scores = tests["robots"], tests["score"]
+    trained = np.isin(robots, condition.trained)
+    found = {
+        "score": scores[trained].mean(),
+        "overall": scores.mean(),
+        "fitness": tests["fitness"][trained].mean(),
+        "fitness_sd": tests["fitness_sd"][trained].mean(),
+        "succeeded": float((scores[trained] >= SATISFACTORY).all()) if condition.has_success else math.nan,
+    }
+    for name, values in ("scales", scores), ("surely_scales", tests["low"]):
+        good = robots[values >= SATISFACTORY].tolist() if condition.has_success else []
+        sizes: Sequence[float] = scalable_range(good, condition.trained) or [math.nan]
+        found |= {f"{name}_from": sizes[0], f"{name}_to": sizes[-1]}
+    return found
+
+
+def run_scores(conditions: Sequence[Condition], runs: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+    """A row for each run and stored controller. `score` is at the trained sizes, and `overall` at all."""
+    by_name, keys = {condition.name: condition for condition in conditions}, [*RUN, "controller"]
+    columns = {name: tests[name].to_numpy() for name in tests}
+    groups = sorted(tests.groupby(keys).indices.values(), key=lambda rows: int(rows[0]))
+    rows = [
+        {key: columns[key][group[0]] for key in keys}
+        | _scored(by_name[columns["condition"][group[0]]], {k: x[group] for k, x in columns.items()})
+        for group in groups
+    ]
+    return pd.DataFrame(rows).merge(runs, on=RUN)
+
+
+def counted(scores: pd.DataFrame, condition: str, controller: str = "champion") -> pd.DataFrame:
+    return scores[(scores.condition == condition) & (scores.controller == controller) & scores.counted]
+
+
+def best_seed(scores: pd.DataFrame, condition: str, rule: Rule) -> int | None:
+    """Among equals, the lowest."""
+    runs = counted(scores, condition, CONTROLLER_OF[rule])
+    ranked = runs.sort_values([*_RANKED_BY[rule], "seed"], ascending=[False] * len(_RANKED_BY[rule]) + [True])
+    return int(ranked.seed.iloc[0]) if len(ranked) else None
+
+
+def summary(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row for each condition and stored controller."""
+    rows = []
+    for (condition, controller), runs in scores[scores.counted].groupby(
+        ["condition", "controller"], sort=False
+    ):
+        row: dict[str, Any] = {"condition": condition, "controller": controller, "runs": len(runs)}
+        estimates = {name: interquartile_mean(runs[name]) for name in ("score", "overall", "fitness")}
+        if runs.succeeded.notna().all():
+            row["succeeded"] = int(runs.succeeded.sum())
+            estimates = {"share": share(row["succeeded"], len(runs))} | estimates
+        for name, estimate in estimates.items():
+            row |= zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True)
+        rows.append(row)
+    columns = ["condition", "controller", "runs", "succeeded"]
+    columns += [x + end for x in ("share", "score", "overall", "fitness") for end in ("", "_low", "_high")]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _tests(first: dict[str, Any], second: dict[str, Any], measures: list[str]) -> Iterator[tuple[Any, ...]]:
+    for measure in measures:
+        a, b = first[measure], second[measure]
+        if measure != "succeeded":
+            yield measure, np.median(a), np.median(b), "Mann-Whitney", *mann_whitney(a, b)
+        elif not np.isnan(a).any():
+            yield measure, a.mean(), b.mean(), "Fisher", math.nan, fisher(a, b)
+
+
+def comparisons(conditions: Sequence[Condition], scores: pd.DataFrame) -> pd.DataFrame:
+    """Over the runs' champions, between every two conditions whose tasks are of one kind."""
+    measures = ["score", *["overall"] * bool((scores.overall != scores.score).any()), "succeeded"]
+    runs = {x.name: counted(scores, x.name) for x in conditions}
+    values = {
+        name: {measure: some[measure].to_numpy() for measure in measures} for name, some in runs.items()
+    }
+    rows = [
+        (measure, first.name, second.name, *test)
+        for first, second in itertools.combinations(conditions, 2)
+        if (first.task.get("kind"), first.has_success) == (second.task.get("kind"), second.has_success)
+        for measure, *test in _tests(values[first.name], values[second.name], measures)
+    ]
+    table = pd.DataFrame(sorted(rows, key=lambda row: measures.index(row[0])), columns=_COMPARISON)
+    return table.assign(p_holm=table.groupby("measure").p.transform(holm))

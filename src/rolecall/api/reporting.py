@@ -1,0 +1,108 @@
+"""Writing the report of a run or a study."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rolecall.analysis.study.archive import ARCHIVE, archive_files, read_archive
+from rolecall.analysis.study.evidence import Evidence
+from rolecall.analysis.study.gathering import Gatherer
+from rolecall.analysis.study.histories import find_runs
+from rolecall.errors import RolecallError
+from rolecall.experiment.devices import backend_for
+from rolecall.experiment.evaluation import TEST_TRIALS, Sample
+from rolecall.experiment.sources import Source
+from rolecall.report.study.exhibits import Table
+from rolecall.report.study.findings import Findings
+from rolecall.report.study.page import PAGE, make_report
+from rolecall.report.study.saving import Destination
+
+
+@dataclass(frozen=True)
+class Report:
+    page: Path
+    notes: list[str]  # on runs that are missing or unfinished
+    evaluated: int  # controllers that had to be tested, since no earlier report had done so
+    files: list[Path] = field(repr=False)
+    tables: dict[str, pd.DataFrame] = field(repr=False)  # by the names of their CSV files
+    overview: str = field(repr=False)  # the first table, as plain text
+
+
+def _path(given: Any, what: str) -> Path:
+    if not isinstance(given, str | Path) or given == "":  # which is what an unset shell variable leaves
+        raise RolecallError(f"{what} should be a folder's path, not {given!r:.60}")
+    return Path(given)
+
+
+def _archived(folder: Path, asked: dict[str, Any]) -> Evidence:
+    evidence = read_archive(folder)
+    kept = evidence.outline.sample
+    for name, value in kept.replace(**asked):
+        if value != getattr(kept, name):
+            raise RolecallError(f"an archive holds its test results, so --{name} cannot change: leave it out")
+    return evidence
+
+
+def write_report(
+    folder: str | Path,
+    *,
+    out: str | Path | None = None,
+    keep: str | Path | None = None,
+    robots: int | Iterable[int] | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    task: Source | None = None,
+    workers: int | None = None,
+    device: str = "cpu",
+) -> Report:
+    """Test every run's controllers, and write tables, figures and one page.
+
+    Args:
+        folder: A study's or a run's, finished or not, or an archive that `keep` made.
+        out: Where to write; by default `report` in the folder. Test results are remembered there.
+        keep: Also write a small archive here, from which the same report can be drawn without the runs.
+        robots: Group sizes to test besides the trained ones. By default as for `evaluate`.
+        trials: For each controller and size; by default 100.
+        seed: Chooses the test trials; by default 0.
+        task: The Python file, or the task, of conditions with own parts.
+        workers: Threads; by default one for each core. The files do not depend on it.
+        device: As for `evolve`.
+
+    Raises:
+        RolecallError: If the input is bad, or a file that no report wrote would be overwritten.
+    """
+    source, backend = _path(folder, "what to report on"), backend_for(device, workers)
+    given = {"robots": robots, "trials": trials, "seed": seed}
+    asked = {name: value for name, value in given.items() if value is not None}
+    sample = Sample.parse({"robots": None, "trials": TEST_TRIALS, "seed": 0} | asked)
+    report = Destination(source / "report" if out is None else _path(out, "--out"), "--out")
+    archive = None if keep is None else Destination(_path(keep, "--keep"), "--keep")
+    if report.folder.resolve() in (source.resolve(), archive and archive.folder.resolve()):
+        raise RolecallError(f"the report needs a folder of its own, such as --out {report.folder / 'report'}")
+    report.refuse_others([PAGE])
+    if archive:
+        archive.refuse_others([ARCHIVE, "study.toml", "experiment.toml"])
+    if (source / ARCHIVE).exists():
+        found: Evidence | Gatherer = _archived(source, {name: getattr(sample, name) for name in asked})
+    else:
+        found = Gatherer(find_runs(source, task), sample, backend, report.folder / ".cache")
+    with report.locked():
+        evidence = found.gather() if isinstance(found, Gatherer) else found
+        made = make_report(Findings(evidence, backend, task))
+        report.write(made.files)
+    if archive:
+        archive.write(archive_files(evidence, source))
+    tables = [exhibit for exhibit in made.exhibits if isinstance(exhibit, Table)]
+    return Report(
+        report.folder / PAGE,
+        made.notes,
+        found.evaluated if isinstance(found, Gatherer) else 0,
+        [report.folder / name for name in made.files],
+        {table.name: table.data for table in tables},
+        next(table.shown.to_string(index=False) for table in tables if table.shown is not None),
+    )
