@@ -17,7 +17,7 @@ from rolecall.experiment.study.plan import Condition, Planner
 from rolecall.experiment.study.settings import STUDY, StudySettings, Table
 from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
-from rolecall.settings import suggest
+from rolecall.settings import Settings, suggest
 from rolecall.world.program import Program
 
 _log = logging.getLogger("rolecall")
@@ -44,9 +44,17 @@ def _written(source: Source) -> tuple[Table, Path | None]:
     return read_toml(path), path
 
 
+def _holds_users_code(value: object) -> bool:
+    if isinstance(value, Settings):
+        is_ours = type(value).__module__.startswith("rolecall.")
+        return not is_ours or any(_holds_users_code(setting) for _, setting in value)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    return callable(value) or any(map(_holds_users_code, items))
+
+
 def _condition(name: str, experiment: Experiment, source: Source | None) -> Condition:
-    task = experiment.task.build()
-    stored = experiment.stored(Program(task, max(2, *task.robots)).own_parts)
+    task, is_own = experiment.task.build(), _holds_users_code(experiment.task)  # tracing takes a while
+    stored = experiment.stored(Program(task, max(2, *task.robots)).own_parts if is_own else {})
     file = Path(source) if isinstance(source, str | Path) else source and users_file()
     text = file.read_bytes() if isinstance(file, Path) and file.suffix.lower() == ".py" else None
     return Condition(name, stored, lambda: experiment, text)
