@@ -83,19 +83,34 @@ def _is_free(scene: Scene, x: Lanes, y: Lanes, placed: Index) -> Lanes:
     return lanes(*repeat(placed, clear_of_robot, free))
 
 
-def scatter(scene: Scene) -> None:
-    """One attempt to place the items, then each robot in turn. It finishes the trials in which all fit."""
+def _next_attempt() -> None:
     attempt = load(STEPS_DONE) + 1
     store(STEPS_DONE, attempt)
     set_counter(-attempt)
+
+
+def scatter(scene: Scene) -> None:
+    """One attempt to place the items, then each robot in turn. It finishes the trials in which all fit."""
+    _next_attempt()
     for item in scene.items.values():
         draws = random_bits(f"item {item.name}", 2)
         for axis, span in enumerate((item.area.x, item.area.y)):
             store(item.field(), uniform(draws[axis], *span), row=axis)
+    _place_last(scene, group_size(), "start")
 
-    def place(robot: Index, fits: Lanes) -> list[Lanes]:
+
+def admit(scene: Scene, newcomers: int) -> None:
+    """Likewise for the last few robots alone, among the others as they stand."""
+    _next_attempt()
+    _place_last(scene, index_parameter(newcomers), "admit")
+
+
+def _place_last(scene: Scene, count: Index, use: str) -> None:
+    def place(k: Index, fits: Lanes) -> list[Lanes]:
+        robot = group_size() - count + k
+
         def try_spot(number: Index, found: Lanes, x: Lanes, y: Lanes) -> list[Lanes]:
-            draws = zip(random_bits("start", 2, robot, number), _room(scene.task), strict=True)
+            draws = zip(random_bits(use, 2, robot, number), _room(scene.task), strict=True)
             new_x, new_y = (uniform(bits, *span) for bits, span in draws)
             return [
                 found | _is_free(scene, new_x, new_y, robot),
@@ -111,7 +126,7 @@ def scatter(scene: Scene) -> None:
         store(Y, y, robot)
         return [fits & found]
 
-    (fits,) = repeat(group_size(), place, lanes(True), while_any=lambda _, fits: fits)
+    (fits,) = repeat(count, place, lanes(True), while_any=lambda _, fits: fits)
     store(STATUS, where(fits, Status.FINISHED, Status.RUNNING))
 
 

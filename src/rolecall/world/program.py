@@ -17,18 +17,22 @@ from rolecall.errors import RolecallError, users_code
 from rolecall.settings import suggest
 from rolecall.world import placement, referee
 from rolecall.world.channels import age_signals, signal_field
+from rolecall.world.disturbance import Disturbance
 from rolecall.world.own import Actuator, Sensor
 from rolecall.world.parts import BaseActuator, BaseSensor, is_users, name_of, numbered, place_of
 from rolecall.world.robots import Group, Robot
 from rolecall.world.scene import Scene, fail_on_nan, numbers_from
-from rolecall.world.scores import Tally
+from rolecall.world.scores import Tally, evaluate_term
 from rolecall.world.script import Script, Senses, run_script
 from rolecall.world.state import COS, HAS_COLLIDED, SIN, X, Y
 from rolecall.world.task import Task
 
+STANDING = Field("standing", size=2, per_robot=False)  # the success's terms, and the fitness's
+CLAIM = Field("claim to a role", size=2)  # a lot, and what the user's `role` gives
+
 
 class Component(NamedTuple):
-    term: object
+    term: Callable[..., object]
     total: Field
     weight: float
     divisor: int
@@ -86,11 +90,12 @@ class Program:
                 else self._phase("think", lambda _: think())
             )
             self.own_parts = of_the_task
+            regrouping = self._regrouping(task.disturbance) if task.disturbance else []
             self.scatter = self._phase("scatter", lambda group: placement.scatter(group.scene))
             self.begin = self._phase("begin", lambda group: placement.begin(group.scene))
 
         self.step = [*self.sense, self.think, *self.act, *self.judge]
-        self.tied_to_size = any(phase.tied_to_size for phase in self.step)
+        self.tied_to_size = any(phase.tied_to_size for phase in (*self.step, *regrouping))
         for name in sorted(task.parameters.keys() - self.scene.parameters.keys()):
             mend = suggest(name, self.scene.parameters) if self.scene.parameters else "They have none."
             raise RolecallError(f"task.parameters.{name} is no parameter of the task's functions. {mend}")
@@ -139,6 +144,27 @@ class Program:
                 )
             written |= self.scene.written
         return [*phases, self._phase("tick", referee.tick)]
+
+    def _regrouping(self, disturbance: Disturbance) -> list[Phase]:
+        """The phases that only a disturbance needs. They come late, so that no row of a step moves."""
+        self.claim = self._for_each("claim", self._claim, disturbance)
+        of_the_task = dict(self.own_parts)
+        self.stand = self._phase("stand", self._stand)
+        self.admit = self._phase("admit", lambda group: placement.admit(group.scene, disturbance.add))
+        self.own_parts = of_the_task
+        return [self.claim, self.stand]
+
+    def _claim(self, robot: Robot, disturbance: Disturbance) -> None:
+        store(CLAIM, robot.random("who leaves"), robot.position, 0)
+        if disturbance.role and disturbance.remove == "role":
+            claim = numbers_from(disturbance.role, [self.scene.call(disturbance.role, robot)], "one number")
+            fail_on_nan(disturbance.role, claim, "role")
+            store(CLAIM, claim[0], robot.position, 1)
+
+    def _stand(self, group: Group) -> None:
+        for row, role in enumerate(("success", "fitness")):
+            parts = self.scores.get(role, self.scores["fitness"]).values()
+            store(STANDING, sum(parameter(x.weight) * evaluate_term(x.term, group) for x in parts), row=row)
 
     def _phase(self, name: str, function: Callable[[Group], None]) -> Phase:
         self.scene.called.clear()

@@ -1,5 +1,6 @@
 """Running trials of a task on a back end."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from rolecall.engine.states import States
 from rolecall.errors import RolecallError
 from rolecall.world.placement import could_fit, no_room
 from rolecall.world.program import Program
-from rolecall.world.scene import STEPS_DONE
+from rolecall.world.roll import Roll
 from rolecall.world.script import Script
 from rolecall.world.state import HAS_COLLIDED
 from rolecall.world.task import BaseTask
@@ -42,24 +43,46 @@ class Simulation:
         self.task = task.build()
         self.backend = backend
         self._script = script
-        self._sized: dict[int, Program] = {}
+        self._traced: dict[int, Program] = {}
+        self._accepted: set[int] = set()
+        self._warned: set[str] = set()
         self.program = Program(self.task, max(2, *self.task.robots), script)
 
     def program_for(self, robots: int) -> Program:
-        """The program for a group size, or a refusal if the task cannot have that size."""
-        if robots not in self._sized:
-            fewest, part = self.program.scene.fewest_robots
-            if robots < fewest:
-                raise RolecallError(f"{part} needs at least {fewest} robots, not {robots}")
+        """The program for a group size, or a refusal if the task's trials cannot start with that size."""
+        if robots not in self._accepted:
             if not could_fit(self.task, robots):
                 raise no_room(self.task, robots)
+            program = self.traced_for(robots)
+            if disturbance := self.task.disturbance:
+                left = robots - (disturbance.remove != "none")
+                try:
+                    self.traced_for(left), self.traced_for(left + disturbance.add)
+                except RolecallError as error:
+                    raise RolecallError(f"a group of {robots} cannot be disturbed so: {error}") from None
+            sample = draw_trials(16, [robots], seed=0, purpose="fit")
+            self._scatter(program, sample.keys, robots, _SAMPLE_ATTEMPTS, keep_scratch=False)
+            self._accepted.add(robots)
+        return self._traced[robots]
+
+    def traced_for(self, robots: int) -> Program:
+        """The program for a size that a group may come to have, even if it could not start so."""
+        if robots not in self._traced:
+            fewest, part = self.program.scene.fewest_robots
+            if robots < fewest:
+                raise RolecallError(
+                    f"{part or 'a trial'} needs at least {fewest} robot{'s' * (fewest > 1)}, not {robots}"
+                )
             program = Program(self.task, robots, self._script) if self.program.tied_to_size else self.program
             if list(program.inputs) != list(self.program.inputs):
                 raise RolecallError("a sensor's number of readings should not depend on the group's size")
-            sample = draw_trials(16, [robots], seed=0, purpose="fit")
-            self._scatter(program, sample.keys, robots, _SAMPLE_ATTEMPTS, keep_scratch=False)
-            self._sized[robots] = program
-        return self._sized[robots]
+            self._traced[robots] = program
+        return self._traced[robots]
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logging.getLogger("rolecall").warning(message)
 
     def _scatter(
         self, program: Program, keys: NDArray[np.int32], robots: int, attempts: int, keep_scratch: bool
@@ -80,13 +103,14 @@ class Simulation:
         return states
 
     def advance(self, states: States, networks: Networks | None, steps: int) -> None:
+        """Plain steps: robots leave and join only in `run`, or in a `Roll`."""
         if (networks is None) != (self._script is not None):
             raise ValueError("robots are driven by either networks or a script")
-        self.backend.advance(self.program_for(states.robots).step, states, networks, steps)
+        self.backend.advance(self.traced_for(states.robots).step, states, networks, steps)
 
     def scores(self, states: States, role: str) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
         """Each trial's fitness or success so far, and its components."""
-        scores = self.program_for(states.robots).scores
+        scores = self.traced_for(states.robots).scores
         parts = scores.get(role, scores["fitness"])
         values = {name: states[part.total][:, 0] / np.float64(part.divisor) for name, part in parts.items()}
         with np.errstate(invalid="ignore"):
@@ -102,7 +126,7 @@ class Simulation:
             np.empty(shape), np.empty(shape), np.empty(shape, bool), np.empty(shape, np.int64), components
         )
         for robots in np.unique(trials.robots).tolist():
-            columns, room = np.flatnonzero(trials.robots == robots), self.backend.robots_at_once // robots
+            columns, room = np.flatnonzero(trials.robots == robots), self.trials_at_once(robots)
             for some in np.array_split(columns, -(-len(columns) // room)):
                 starts = self.start(trials.keys[some], robots)
                 pairs = shape[0] * len(some)
@@ -110,9 +134,17 @@ class Simulation:
                     owners, chosen = np.divmod(batch, len(some))
                     states = starts.take(chosen)
                     states.network[:] = owners
-                    self.advance(states, networks, self.task.steps)
-                    self._collect(states, outcomes, (owners, some[chosen]))
+                    roll = Roll(self, states)
+                    roll.advance(networks, self.task.steps)
+                    for cohort in roll.cohorts:
+                        cells = owners[cohort.trials], some[chosen[cohort.trials]]
+                        self._collect(cohort.states, outcomes, cells)
+                        outcomes.robot_steps[cells] = roll.robot_steps(cohort)
         return outcomes
+
+    def trials_at_once(self, robots: int) -> int:
+        newcomers = self.task.disturbance.add if self.task.disturbance else 0
+        return max(1, self.backend.robots_at_once // (robots + newcomers))
 
     def _collect(
         self, states: States, outcomes: Outcomes, cells: tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -122,4 +154,3 @@ class Simulation:
             outcomes.components[name][cells] = values
         outcomes.success[cells], _ = self.scores(states, "success")
         outcomes.collided[cells] = states[HAS_COLLIDED][:, 0] > 0
-        outcomes.robot_steps[cells] = states[STEPS_DONE][:, 0].astype(np.int64) * states.robots

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from numbers import Number
 from typing import Annotated, Any, ClassVar, Literal
@@ -13,6 +14,7 @@ from rolecall.settings import NonNegative, Positive, Real, Settings, Share, Whol
 from rolecall.world.actuators import Signal, Wheels
 from rolecall.world.arena import Arena
 from rolecall.world.channels import MOST_CHANNELS, Channel
+from rolecall.world.disturbance import Disturbance
 from rolecall.world.own import Actuator, Sensor
 from rolecall.world.parts import WITH_KIND, BaseActuator, BaseSensor, Part, Term, one_of
 from rolecall.world.places import AnyBox
@@ -59,6 +61,28 @@ AnyActuator = Annotated[BaseActuator, one_of(BaseActuator, function=Actuator), W
 
 class BaseTask(Part):
     """A task, or a few settings from which one is built."""
+
+    disturbance: Disturbance | None = Field(
+        default=None, kw_only=True, description="Worse signals, or robots that leave or join in mid-trial"
+    )
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Whatever a subclass builds gets its disturbance, so that no task need know of them."""
+        super().__init_subclass__(**options)
+        undisturbed = cls.build
+
+        @functools.wraps(undisturbed)
+        def build(self: BaseTask) -> Task:
+            task = undisturbed(self)
+            return self.disturbance.applied_to(task) if self.disturbance else task
+
+        cls.build = build  # type: ignore[method-assign]
+
+    @classmethod
+    def _name_arguments(cls, values: tuple[Any, ...]) -> dict[str, Any]:
+        named = super()._name_arguments((None, *values))
+        del named["disturbance"]  # it is the first field, but is given by name only
+        return named
 
     def build(self) -> Task:
         raise NotImplementedError
