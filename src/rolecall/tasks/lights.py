@@ -33,6 +33,8 @@ from rolecall.world import (
     Weighted,
     bands,
     clip,
+    exp,
+    log,
     maximum,
     minimum,
     nearest,
@@ -158,7 +160,7 @@ class OneAtEach(BaseTerm):
 class Spread(BaseTerm):
     """A slope where TCD is flat: each light draws its nearest robot from afar, and repels the next nearest.
 
-    Most of it is the product over the lights, so that serving one light well is no place to settle.
+    It is a geometric mean over the lights, so that serving one of them well is no place to settle.
     """
 
     kind: ClassVar[str] = "spread"
@@ -175,9 +177,9 @@ class Spread(BaseTerm):
             first, second = map(sqrt, group.fold(keep_two, math.inf, math.inf))
             return closeness(first, self.draws) - closeness(second, self.repels)
 
-        leads = [lead(light) for light in self.lights]
-        together = functools.reduce(operator.mul, (maximum(0, x) for x in leads))
-        return 0.25 / len(leads) * functools.reduce(operator.add, leads) + 0.75 * together
+        # The offset keeps a slope at one light while another has nobody near.
+        logs = [log(maximum(0.01, 0.1 + lead(light))) for light in self.lights]
+        return exp(functools.reduce(operator.add, logs) / len(logs)) / 1.1
 
 
 class Lights(EPuckTask):
