@@ -1,20 +1,23 @@
 """Studies in one process: the same bytes, resuming, extending, adopting, and what a folder refuses."""
 
 import json
+import runpy
 import shutil
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from running import contents, history, rolecall
-from studying import RUNS, assert_same_runs, write_task
+from studying import NEIGHBOUR, RUNS, TASK, assert_same_runs, write_task
 
 import rolecall as rc
 from rolecall.engine.batching import Batching
 from rolecall.engine.cpu import Cpu
 from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.study import read_study
+from rolecall.experiment.study.plan import as_stored
 
 
 def study(file, out, **options):
@@ -178,6 +181,30 @@ def test_a_stored_study_runs_own_parts_only_when_their_file_is_named(tmp_path, n
     mine.write_text(mine.read_text().replace("spread(group) +", "spread(group) -"))
     with pytest.raises(rc.RolecallError, match="the function loud"):
         study(out, out, task=mine)
+
+
+def test_conditions_with_different_functions_each_get_their_own_back(tmp_path, no_pictures):
+    mine = write_task(tmp_path)
+    (tmp_path / "quiet.py").write_text(TASK.replace("spread(group) + bonus", "spread(group) - bonus"))
+    (tmp_path / "both.toml").write_text("runs = 1\ngrid.base = ['mine.py', 'quiet.py']")
+    (tmp_path / "script.py").write_text(
+        TASK + "def quiet(group):\n    return -loud(group)\n"
+        "conditions = {'a': {}, 'b': {'task.fitness': rc.Average(quiet)}}\n"
+        f"out = {str(tmp_path / 'script')!r}\n"
+        "study = rc.study(rc.Experiment(task, search), conditions=conditions, runs=1, workers=1, out=out)"
+    )
+    by_file = study(tmp_path / "both.toml", tmp_path / "both", settings={"task.steps": 9})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(tmp_path)
+        by_script = runpy.run_path(str(tmp_path / "script.py"))["study"]
+        del sys.modules["neighbour"]
+    for done, origin in (by_file, tmp_path / "both.toml"), (by_script, tmp_path / "script/b/seed-0/task.py"):
+        (tmp_path / "script/b/seed-0/neighbour.py").write_text(NEIGHBOUR)
+        again = [as_stored(x.experiment) for x in read_study(done.path, origin).conditions]
+        assert again == [x.stored for x in done.conditions]
+        assert again[0]["own_parts"] != again[1]["own_parts"]
+    with pytest.raises(rc.RolecallError, match="base=quiet had another task"):
+        _ = read_study(by_file.path, mine).conditions[1].experiment
 
 
 def test_a_task_that_cannot_travel_is_refused_at_once(tmp_path):

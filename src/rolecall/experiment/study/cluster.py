@@ -71,8 +71,9 @@ class Cluster(Runner):
         self._address, self._device, self._most = address, device, min(most or _MOST_AT_ONCE, _MOST_AT_ONCE)
         self._study, self._remote, self._give_up = uuid.uuid4().hex, _remote(), float("inf")
         self._workers: set[str] | None = None
+        connect: Any = distributed.Client
         try:
-            self._client: Any = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+            self._client = connect(address, timeout=_PATIENCE, set_as_default=False)
         except Exception as error:
             raise RolecallError(
                 f"no Dask scheduler answers at {address} ({error}): give the address that `dask scheduler` "
@@ -171,4 +172,10 @@ class Cluster(Runner):
                 self._client.run(self._remote, fingerprint(), "stop", self._study, on_error="ignore")
 
     def close(self) -> None:
-        self._client.close()
+        # Dask logs a traceback when it is closed while it tries to reach a scheduler that has gone.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled

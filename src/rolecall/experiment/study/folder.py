@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecall.errors import RolecallError
-from rolecall.experiment.folder import CHAMPION, HISTORY
+from rolecall.experiment.differences import differences
+from rolecall.experiment.folder import CHAMPION, HISTORY, TASK
 from rolecall.experiment.history import Generation
 from rolecall.experiment.search_settings import SearchSettings
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source
-from rolecall.experiment.study.plan import Condition, Planner
-from rolecall.experiment.study.settings import STUDY, StudySettings, Table, check_names
+from rolecall.experiment.study.plan import Condition, Planner, as_stored
+from rolecall.experiment.study.settings import STUDY, StudySettings, Table
 from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
 
@@ -97,26 +98,33 @@ class StudyFolder:
 
 
 def read_study(folder: str | Path, task: Source | None = None) -> StudyFolder:
-    """No code runs but that of `task`, the Python file of the conditions that have own parts."""
+    """No code runs but that of `task`, which gives own parts: their Python file, or the study's own file."""
     path = Path(folder) / STUDY
     stored = read_toml(path)
     with about(path):
         settings = StudySettings.parse(stored)
-        check_names(settings.conditions)
         for name, table in settings.conditions.items():
             search = table.get("search")
             if "task" not in table or not isinstance(search, dict) or "generations" not in search:
                 raise RolecallError(f"the condition {name} lacks settings that `rolecall study` writes")
         if settings.base or settings.grid or any("base" in x for x in settings.conditions.values()):
             raise RolecallError("`rolecall study` did not write it")
-    plain, own = Planner(settings, path.parent), Planner(settings, path.parent, task)
+        has_own_parts = any("own_parts" in table for table in settings.conditions.values())
+        planner = Planner(settings, path.parent, task if has_own_parts else None)
 
-    def load(table: Table) -> Experiment:
+    def load(name: str, table: Table) -> Experiment:
         with about(path):
-            return (own if "own_parts" in table else plain).experiment(table)[0]
+            found = planner.plan(name).experiment
+            now = as_stored(found)
+            if "own_parts" in table and (changed := differences(table | {"seed": found.seed}, now, found)):
+                raise RolecallError(
+                    f"the condition {name} had another task ({changed}): pass --task with the script or "
+                    f"study file that began it, or the copy of {TASK} in one of its runs"
+                )
+        return found
 
     conditions = tuple(
-        Condition(name, table | {"seed": settings.seed}, functools.partial(load, table))
+        Condition(name, table | {"seed": settings.seed}, functools.partial(load, name, table))
         for name, table in settings.conditions.items()
     )
     seeds = range(settings.seed, settings.seed + settings.runs)

@@ -50,8 +50,8 @@ class _Worker:
 
     def send(self, order: bytes | int) -> None:
         """A packed job, or a number of threads."""
-        with contextlib.suppress(OSError):  # it has died, which the wait for its reply will show
-            pickle.dump(order, self.orders)
+        with contextlib.suppress(OSError, ValueError):  # it has ended, as the wait for its reply will show
+            self.orders.write(pickle.dumps(order))  # in one piece, since two threads may send
             self.orders.flush()
 
     def dismiss(self) -> None:
@@ -80,7 +80,7 @@ class Processes(Runner):
                 self._idle.append(self._workers[-1])
             worker = self._idle.pop()
             worker.send(self._threads)
-            worker.send(order)
+        worker.send(order)
         try:
             failure: str | None = pickle.load(worker.replies)
         except EOFError:

@@ -2,20 +2,22 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rolecall.errors import RolecallError
 from rolecall.experiment.presets import PRESETS
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source, _with_start_beside, experiment_from, needs_task_file
 from rolecall.experiment.study.settings import STUDY, StudySettings, Table
-from rolecall.experiment.task_file import stop_if_loading
-from rolecall.settings import suggest
+from rolecall.experiment.study.tables import dotted_changes, is_plain, nested
+from rolecall.experiment.toml_file import read_toml
+from rolecall.settings import Settings, suggest
+from rolecall.world.program import Program
 
 _KEYS = ("base", "task", "search")
-_OF_OWN_PARTS = ("own_parts", "task_changes")  # in a stored condition
 
 
 @dataclass(frozen=True)
@@ -31,43 +33,44 @@ class Condition:
         return self.load()
 
 
-def _changes(table: Mapping[str, Any], current: Any, within: str = "") -> Table:
-    """Nested tables as dotted keys. A table of another `kind` than the current one replaces it whole."""
-    found: Table = {}
-    for key, value in table.items():
-        old = dict(enumerate(current)).get(int(key)) if _is_index(key, current) else _child(current, key)
-        if isinstance(value, Mapping) and value.get("kind", _child(old, "kind")) == _child(old, "kind"):
-            found |= _changes({k: x for k, x in value.items() if k != "kind"}, old, f"{within}{key}.")
-        else:
-            found[within + key] = value
-    return found
+def _holds_users_code(value: object) -> bool:
+    if isinstance(value, Settings):
+        is_ours = type(value).__module__.startswith("rolecall.")
+        return not is_ours or any(_holds_users_code(setting) for _, setting in value)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    return callable(value) or any(map(_holds_users_code, items))
 
 
-def _is_index(key: str, current: Any) -> bool:
-    return key.isdecimal() and isinstance(current, list)
+def as_stored(experiment: Experiment) -> Table:
+    task, is_own = experiment.task.build(), _holds_users_code(experiment.task)  # tracing takes a while
+    return experiment.stored(Program(task, max(2, *task.robots)).own_parts if is_own else {})
 
 
-def _child(table: Any, key: str) -> Any:
-    return table.get(key) if isinstance(table, dict) else None
+def _changed(experiment: Experiment, changes: Table) -> Experiment:
+    """A change to a function or a part is not noted: only the user's script can make it again."""
+    live = {key for key, value in changes.items() if not is_plain(value)}
+    changed = experiment.changed(changes)
+    return changed.replace(task_changes={k: x for k, x in changed.task_changes.items() if k not in live})
 
 
-def _nested(*tables: Mapping[str, Any]) -> Table:
-    """Merge tables, later over earlier. `"task.steps" = 5` means what `task.steps = 5` does."""
-    merged: Table = {}
-    for table in tables:
-        for dotted, value in table.items():
-            key, _, rest = str(dotted).partition(".")
-            value, old = {rest: value} if rest else value, merged.get(key)
-            is_table = isinstance(value, Mapping)
-            merged[key] = _nested(old if isinstance(old, dict) else {}, value) if is_table else value
-    return merged
+class Planned(NamedTuple):
+    experiment: Experiment
+    base: Experiment  # before the study's changes
+    source: Source | None  # where its task came from
+
+
+# While a user's script is run for its tasks, the conditions of the study that it would start go here.
+in_script: ContextVar[dict[str, Experiment]] = ContextVar("conditions of a script")
 
 
 class Planner:
     def __init__(self, settings: StudySettings, beside: Path, task: Source | None = None) -> None:
         """`beside` is the folder that the files which the settings name are in."""
         self._settings, self._beside, self._task = settings, beside, task
+        self.variants = settings.variants()
+        self._is_stored_with_own_parts = any("own_parts" in x for x in settings.conditions.values())
         self._loaded: dict[str | Path, Experiment] = {}
+        self._in_script: dict[str, Experiment] = {}
 
     def _located(self, source: Any) -> Any:
         if not isinstance(source, str | Path) or source in PRESETS:
@@ -80,49 +83,69 @@ class Planner:
         if not isinstance(source, str | Path):
             return experiment_from(source)
         if source not in self._loaded:
-            self._loaded[source] = experiment_from(source)
+            token = in_script.set(self._in_script)
+            try:
+                self._loaded[source] = experiment_from(source)
+            finally:
+                in_script.reset(token)
         return self._loaded[source]
 
-    def _start(self, layers: list[Table], own: Table) -> tuple[Experiment, list[Table], Source | None]:
-        """The experiment to start from, the changes still to make, and where its task came from."""
-        base = self._located(_nested(*layers).get("base"))
-        layers = [{key: value for key, value in layer.items() if key != "base"} for layer in layers]
-        # In a stored study, the task file is that of the conditions which have own parts.
-        stored_own = any("own_parts" in table for table in self._settings.conditions.values())
-        source = None if stored_own and not own else self._task
-        task = None if source is None else self._load(source).task
-        if base is not None:
-            return self._load(base) if task is None else experiment_from(base, task), layers, source or base
-        first = next((k for k, layer in enumerate(layers) if "task" in layer), None)
-        if source is not None and not own and "kind" not in _nested(*layers).get("task", {}):
-            return self._load(source), layers, source
-        if first is None:
-            raise RolecallError('there is no experiment to start from: add one, as in base = "patrol-tcd-4"')
-        if own and task is None:
-            raise needs_task_file(own.get("own_parts"), None)
-        whole = _nested(*layers[: first + 1])
-        found = Experiment.parse(whole if task is None else whole | {"task": task})
-        return found.changed(own.get("task_changes", {})), layers[first + 1 :], source
+    @functools.cached_property
+    def _original(self) -> "Planner | None":
+        """The study's own file, if that is what the user named as the task."""
+        if not isinstance(self._task, str | Path) or (path := Path(self._task)).suffix.lower() != ".toml":
+            return None
+        return Planner(StudySettings.parse(read_toml(path)), path.parent)
 
-    def experiment(
-        self, table: Table, from_grid: Table | None = None, changes: Table | None = None
-    ) -> tuple[Experiment, Source | None]:
-        """A condition's experiment, and where its task came from. Later arguments win."""
+    def _with_own_parts(self, name: str, stored: Table) -> Planned:
+        """A stored condition lacks its functions, which come from the file that the user names."""
+        if self._task is None:
+            raise needs_task_file(stored["own_parts"], None)
+        changes = stored.get("task_changes", {})
+        if not isinstance(changes, dict):
+            raise RolecallError("task_changes should be a table")
+        if self._original and name in self._original.variants:
+            found, base, source = self._original.plan(name)
+            found = found.changed(changes)
+        else:
+            base, source = self._load(self._task), self._task
+            found = self._in_script.get(name) or base.changed(changes)
+        whole = {"task": found.task, "search": stored.get("search", {}), "task_changes": changes}
+        return Planned(Experiment.parse(whole), base, source)
+
+    def _start(self, layers: list[Table]) -> tuple[Experiment, list[Table], Source | None]:
+        """The experiment to start from, the changes still to make, and where its task came from."""
+        base = self._located(nested(*layers).get("base"))
+        layers = [{key: value for key, value in layer.items() if key != "base"} for layer in layers]
+        source = None if self._is_stored_with_own_parts else self._task
+        task = {} if source is None else {"task": self._load(source).task}
+        if base is not None:
+            found = self._load(base) if source is None else experiment_from(base, task["task"])
+            return found, layers, source or base
+        if source is not None and "kind" not in nested(*layers).get("task", {}):
+            return self._load(source), layers, source
+        if (first := next((k for k, layer in enumerate(layers) if "task" in layer), None)) is None:
+            raise RolecallError('there is no experiment to start from: add one, as in base = "patrol-tcd-4"')
+        return Experiment.parse(nested(*layers[: first + 1]) | task), layers[first + 1 :], source
+
+    def plan(self, name: str, changes: Mapping[str, Any] | None = None) -> Planned:
+        """Shared changes come first, then the condition's, the grid's, and these."""
+        table, from_grid = self.variants[name]
         shared = {key: value for key in _KEYS if (value := getattr(self._settings, key))}
-        own = {key: table[key] for key in _OF_OWN_PARTS if key in table}
-        written = {key: value for key, value in table.items() if key not in own}
-        layers = [
-            _with_start_beside(_nested(x), self._beside / STUDY) for x in (shared, written, from_grid or {})
-        ]
-        layers.append(_nested(changes or {}))
-        for key, value in (item for layer in (*layers, own) for item in layer.items()):
-            if key not in (*_KEYS, *own):
+        written = (from_grid,) if "own_parts" in table else (shared, table, from_grid)
+        layers = [_with_start_beside(nested(layer), self._beside / STUDY) for layer in written]
+        layers.append(nested(changes or {}))
+        for key, value in (item for layer in layers for item in layer.items()):
+            if key not in _KEYS:
                 mend = "Every condition has the same seeds." if key == "seed" else suggest(key, _KEYS)
                 raise RolecallError(f"unknown key {key}. {mend}")
             if key != "base" and not isinstance(value, dict):
                 raise RolecallError(f"{key} should be a table of settings; a whole experiment goes in base")
-        found, layers, source = self._start(layers, own)
-        stop_if_loading(found)  # a script that starts a study serves as its runs' task file
+        if "own_parts" in table:
+            found, base, source = self._with_own_parts(name, table)
+        else:
+            base, layers, source = self._start(layers)
+            found = base
         for layer in filter(None, layers):
-            found = found.changed(_changes(layer, found.stored({})))
-        return found.changed({"seed": self._settings.seed}), source
+            found = _changed(found, dotted_changes(layer, found.stored({})))
+        return Planned(found.changed({"seed": self._settings.seed}), base, source)

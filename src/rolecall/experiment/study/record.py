@@ -11,7 +11,7 @@ from rolecall.experiment.differences import differences
 from rolecall.experiment.folder import CHECKPOINT, EXPERIMENT, SUMMARY
 from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.study.folder import StudyFolder, StudyRun, read_study
-from rolecall.experiment.study.settings import FORMAT, STUDY, check_names
+from rolecall.experiment.study.settings import FORMAT, STUDY, Table, check_names
 from rolecall.experiment.toml_file import read_toml
 from rolecall.files import MOST_BYTES, about, read_text, write_atomically
 
@@ -35,7 +35,8 @@ def is_complete(run: StudyRun) -> bool:
 def _refuse_other_run(run: StudyRun) -> None:
     if not (file := run.folder / EXPERIMENT).exists():
         return
-    there, here = read_toml(file), run.condition.stored | {"seed": run.seed}
+    there = read_toml(file)
+    here: Table = run.condition.stored | {"seed": run.seed}
     there = there if "own_parts" in there else experiment_from(file).stored({})
     mend = f"give the condition a new name, or {_ELSEWHERE}"
     if found := differences(there, here, run.condition.experiment):

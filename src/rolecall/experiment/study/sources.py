@@ -9,16 +9,15 @@ from typing import Any
 
 from rolecall.errors import RolecallError, users_file
 from rolecall.experiment.presets import PRESETS
-from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source
 from rolecall.experiment.study.built_in import STUDIES
 from rolecall.experiment.study.folder import StudyFolder
-from rolecall.experiment.study.plan import Condition, Planner
+from rolecall.experiment.study.plan import Condition, Planned, Planner, as_stored, in_script
 from rolecall.experiment.study.settings import STUDY, StudySettings, Table
+from rolecall.experiment.task_file import stop_if_loading
 from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
-from rolecall.settings import Settings, suggest
-from rolecall.world.program import Program
+from rolecall.settings import suggest
 
 _log = logging.getLogger("rolecall")
 
@@ -44,20 +43,11 @@ def _written(source: Source) -> tuple[Table, Path | None]:
     return read_toml(path), path
 
 
-def _holds_users_code(value: object) -> bool:
-    if isinstance(value, Settings):
-        is_ours = type(value).__module__.startswith("rolecall.")
-        return not is_ours or any(_holds_users_code(setting) for _, setting in value)
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
-    return callable(value) or any(map(_holds_users_code, items))
-
-
-def _condition(name: str, experiment: Experiment, source: Source | None) -> Condition:
-    task, is_own = experiment.task.build(), _holds_users_code(experiment.task)  # tracing takes a while
-    stored = experiment.stored(Program(task, max(2, *task.robots)).own_parts if is_own else {})
+def _condition(name: str, planned: Planned) -> Condition:
+    experiment, _, source = planned
     file = Path(source) if isinstance(source, str | Path) else source and users_file()
     text = file.read_bytes() if isinstance(file, Path) and file.suffix.lower() == ".py" else None
-    return Condition(name, stored, lambda: experiment, text)
+    return Condition(name, as_stored(experiment), lambda: experiment, text)
 
 
 def _warn_of_twins(conditions: list[Condition]) -> None:
@@ -80,11 +70,15 @@ def planned_study(
     StudySettings.parse(of_study)  # so that the file is not blamed
     with about(file) if file else nullcontext():
         settings = StudySettings.parse(written | of_study)
-        planner, conditions = Planner(settings, file.parent if file else Path(), task), []
-        for name, (table, values) in settings.variants().items():
+        planner, plans, conditions = Planner(settings, file.parent if file else Path(), task), [], []
+        for name in planner.variants:
             with in_condition(name):
-                conditions.append(_condition(name, *planner.experiment(table, values, of_conditions)))
-        conditions[0].experiment.changed({"seed": settings.seed + settings.runs - 1})
+                plans.append(planner.plan(name, of_conditions))
+                conditions.append(_condition(name, plans[-1]))
+        conditions[0].experiment.changed({"seed": settings.seed + settings.runs - 1})  # the last must fit too
+    # A script that starts a study serves as the task file of its runs.
+    in_script.get({}).update({condition.name: condition.experiment for condition in conditions})
+    stop_if_loading(plans[0].base)
     _warn_of_twins(conditions)
     seeds = range(settings.seed, settings.seed + settings.runs)
     return StudyFolder(out, settings.name, settings.summary, seeds, tuple(conditions))
