@@ -4,13 +4,12 @@ import json
 import runpy
 import shutil
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from running import contents, history, rolecall
-from studying import NEIGHBOUR, RUNS, TASK, assert_same_runs, write_task
+from studying import NEIGHBOUR, RUNS, TASK, assert_same_runs, until, write_task
 
 import rolecall as rc
 from rolecall.engine.batching import Batching
@@ -58,8 +57,11 @@ def test_runs_share_launches_on_a_gpu_and_keep_their_bytes(file, alone, tmp_path
     launch, shared = Batching._launch, []
 
     def counted(self, phases, calls, steps):
-        shared.append(len(calls))
-        time.sleep(0.005)  # a GPU's launch leaves the other runs time to queue
+        if calls[0].networks is not None:
+            shared.append(len(calls))
+            if shared == [1]:  # a GPU's launch leaves the other runs time to queue
+                queues = self._queues.values()
+                until(lambda: any(len(x.waiting) == 2 and x.waiting[0].networks for x in list(queues)))
         launch(self, phases, calls, steps)
 
     monkeypatch.setattr("rolecall.api.studying.backend_for", lambda device, _: {"cuda": Cpu(1)}[device])
