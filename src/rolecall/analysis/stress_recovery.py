@@ -124,7 +124,7 @@ def recovery_of(subject: Subject, keys: NDArray[np.int32], robots: int) -> Recov
         for levels in (courses.after, courses.control)
     )
     steps = np.array([at, *after[1:]], float)[looks[looks >= 0]] - at
-    recovered, kept = (looks >= 0) * 1.0, (control_looks >= 0) * 1.0
+    recovered, kept = ((x >= 0).astype(np.float64) for x in (looks, control_looks))
     return Recovery(
         int(tested.sum()),
         float((looks != 0).mean()),
