@@ -1,8 +1,10 @@
 """A small task and a hand-wired controller whose every node is known."""
 
+import numpy as np
 import pytest
 
 import rolecall as rc
+from rolecall.engine.packed import Activation
 from rolecall.network.network import Link, Network, Node
 
 ROOM = rc.Box(x=(0.0, 1.0), y=(0.0, 1.0))
@@ -45,3 +47,23 @@ def controller(task):
 @pytest.fixture(scope="session")
 def replay(controller):
     return rc.watch(controller, robots=[3, 5], trials=2, seed=1)
+
+
+@pytest.fixture(scope="session")
+def disturbed(controller):
+    return rc.watch(
+        controller, trials=2, settings={"task.disturbance": {"remove": "role", "add": 1, "at": 30}}
+    )
+
+
+@pytest.fixture(scope="session")
+def dense(task):
+    """Every input and every hidden node feeds every node. The hidden ones take the activations in turn."""
+    chance, kinds = np.random.default_rng(0), [kind.name.lower() for kind in Activation]
+
+    def node(label, activation):
+        links = (Link(k, chance.normal(0, 0.3), delayed=k >= 6 and label >= 3) for k in range(16))
+        return Node(label, activation, chance.normal(), links=tuple(links))
+
+    nodes = [node(3 + k, kinds[k % len(kinds)]) for k in range(10)] + [node(k, "logistic") for k in range(3)]
+    return rc.Controller(Network(INPUTS, ("left", "right", "signal0"), tuple(nodes)), {}, live_task=task)

@@ -146,6 +146,44 @@ def test_charts_match_the_recording_and_move_the_cursor(show, replay):
         assert 1 - darkest / len(traces) == pytest.approx(signal, abs=0.1)
 
 
+def test_a_dense_network_is_a_live_matrix(show, dense):
+    replay = rc.watch(dense)
+    page, table = show(replay.to_html(), viewport={"width": 1280, "height": 720}), replay.to_dataframe()
+    page.fill("#scrubber", "40")
+    page.select_option("#robot", "1")
+    read = "all => all.map(x => [x.textContent, +x.getAttribute('width'), +x.getAttribute('fill-opacity')])"
+    bars = {title.partition(":")[0]: rest for title, *rest in page.locator(".link").evaluate_all(read)}
+    assert len(bars) == 16 * 13
+    weights = [abs(link.weight) for link in dense.network.nodes[10].links[:6]]
+    widths, opacities = np.transpose([bars[f"{name} to left"] for name in dense.inputs])
+    assert np.argsort(widths).tolist() == np.argsort(weights).tolist()
+    readings = table.query("step == 40 and robot == 1").filter(like="reading.").to_numpy()[0]
+    np.testing.assert_allclose(opacities, 0.25 + 0.8 * readings, atol=0.02)
+    assert f"({dense.network.nodes[5].activation})" in by_track(page, "#network g", "title")["hidden.8"]
+    box = page.locator("#network").bounding_box()
+    assert box["y"] + box["height"] < 720
+
+    page.select_option("#network-view", "graph")
+    assert page.locator("#network path").count() == 16 * 13
+    page.hover("#network g[data-track='output.left'] .node")
+    assert page.locator("#network path:not(.aside)").count() == 16
+
+
+def test_robots_leave_and_join(show, disturbed):
+    page, table = show(disturbed.to_html()), disturbed.to_dataframe().query("trial == 0")
+    (gone,) = set(range(3)) - set(table.query("step == 80").robot)
+    assert page.locator("#size option").all_text_contents() == ["3"]
+    assert page.inner_text("#change") == f"after step 30: robot {gone} removed, 1 added"
+    for step, robot, text in [(30, gone, "x "), (31, gone, "Removed"), (30, 3, "Joins"), (31, 3, "x ")]:
+        page.fill("#scrubber", str(step))
+        page.select_option("#robot", str(robot))
+        assert page.inner_text("#pose").startswith(text)
+    roles = pixels_of(page, "#roles")[..., 3]
+    rows, (before, after) = (np.arange(4) + 0.5) / 4 * len(roles), np.multiply([29, 32], roles.shape[1] / 80)
+    assert (roles[rows.astype(int), int(before)] > 0).tolist() == [True, True, True, False]
+    assert (roles[rows.astype(int), int(after)] > 0).tolist() == [robot != gone for robot in range(4)]
+
+
 def test_keyboard(show, replay):
     page = show(replay.to_html())
     for key, step in [
@@ -162,9 +200,23 @@ def test_keyboard(show, replay):
     assert int(page.input_value("#robot")) == (before + 1) % 3
     page.keyboard.press("+")
     assert page.input_value("#speed") == "120"
+    narrow = page.locator("#arena").bounding_box()["width"]
+    page.keyboard.press("f")
+    expect(page.locator("#gauges")).to_be_hidden()
+    assert page.locator("#arena").bounding_box()["width"] > narrow + 300
     page.keyboard.press(" ")
     expect(page.locator("#clock")).to_have_text("Step 80 of 80", timeout=30_000)
     assert page.get_attribute("#play", "aria-label") == "Play"
+
+
+def test_the_panels_catch_up_when_play_stops(show, replay):
+    page, table = show(replay.to_html()), replay.to_dataframe().query("robots == 3 and trial == 0")
+    page.select_option("#robot", "0")
+    page.select_option("#speed", "1000")
+    page.click("#play")
+    expect(page.locator("#clock")).to_have_text("Step 80 of 80", timeout=30_000)
+    x, y, _ = map(float, re.findall(r"-?[\d.]+", page.inner_text("#pose")))
+    assert [x, y] == pytest.approx(table.query("robot == 0")[["x", "y"]].iloc[-1].tolist(), abs=0.001)
 
 
 def test_it_plays_at_once_and_can_be_paused(show, controller):

@@ -91,7 +91,7 @@ def test_a_page_too_large_for_a_notebook_says_how_to_save_it(replay, monkeypatch
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"out": "film.mp4"}, "should end in .html or .gif"),
+        ({"out": "film.avi"}, "should end in .html, .gif or .mp4"),
         ({"out": "folder.html"}, "is a folder"),
         ({"out": "file/page.html"}, "is a file, not a folder"),
         ({"out": 3}, "expected the name of a file"),
@@ -110,7 +110,7 @@ def test_bad_input_is_refused_before_anything_is_recorded(
     monkeypatch.chdir(tmp_path)
     (tmp_path / "folder.html").mkdir()
     (tmp_path / "file").touch()
-    monkeypatch.setattr("rolecall.report.clips.record", lambda *_: pytest.fail("it began to record"))
+    monkeypatch.setattr("rolecall.report.clips.record_roll", lambda *_: pytest.fail("it began to record"))
     with pytest.raises(rc.RolecallError, match=message):
         rc.watch(controller, **options)
 
@@ -156,6 +156,67 @@ def test_gif_of_several_trials_is_larger_than_one(replay, controller, tmp_path):
     with Image.open(tmp_path / "four.GIF") as four, Image.open(tmp_path / "one.gif") as one:
         assert four.width > one.width
         assert (four.n_frames, one.n_frames) == (81, 2)
+
+
+def test_video_shows_each_robot_where_it_ended_in_its_signals_colour(task, tmp_path):
+    av = pytest.importorskip("av", reason="the video extra is not installed")
+
+    def call_from_the_west(senses):
+        return [0.7, 0.6, senses["ground0"]]
+
+    short = task.replace(noise=0, steps=20, disturbance={"remove": "random", "add": 2})
+    replay = rc.watch(call_from_the_west, task=short, robots=4, out=tmp_path / "a.mp4")
+    content = (tmp_path / "a.mp4").read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")  # so it plays while it loads
+    with av.open(tmp_path / "a.mp4") as file:
+        stream = file.streams.video[0]
+        assert (stream.codec.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 30)
+        frames = list(file.decode(stream))
+    assert len(frames) == 21 + 45
+    pixels = frames[-1].to_ndarray(format="rgb24").astype(int)
+    dark = pixels.max(axis=2) < 90
+    (left, *_, right), (top, *_, bottom) = (np.flatnonzero(dark.mean(axis=k) > 0.6) for k in (0, 1))
+    last = replay.to_dataframe().query("step == 20")
+    assert (len(last), set(last["signal.0"])) == (5, {0, 1})
+    for x, y, signal in last[["x", "y", "signal.0"]].to_numpy():
+        found = pixels[round(bottom + y * (top - bottom)), round(left + x * (right - left))]
+        np.testing.assert_allclose(found, np.multiply(to_rgb(SIGNAL_RAMP[-int(signal)]), 255), atol=12)
+
+
+def test_video_without_its_extra_names_it(controller, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(rc.RolecallError, match="the `video` extra"):
+        rc.watch(controller, out=tmp_path / "a.mp4")
+
+
+def test_a_newcomers_network_starts_with_no_memory(disturbed):
+    table = disturbed.to_dataframe().query("trial == 0 and step > 0")
+    assert table.groupby("robot").step.min().tolist() == [1, 1, 1, 31]
+    assert sorted(table.groupby("robot").step.max()) == [30, 80, 80, 80]
+    for _, rows in table.groupby("robot"):
+        value, expected = 0.0, []
+        for ahead, left in rows[["reading.light0.0", "reading.light0.1"]].to_numpy():
+            value = np.tanh(0.1 + 1.5 * ahead - 2 * left + 0.5 * value)
+            expected.append(value)
+        np.testing.assert_allclose(rows["hidden.7"], expected, atol=1e-4)
+        # The engine's own memory agrees: this output follows from the hidden node.
+        signal = 1 / (1 + np.exp(2 - 4 * rows["reading.ground0"] - expected))
+        np.testing.assert_allclose(rows["output.signal0"], signal, atol=1e-4)
+
+
+def test_trials_that_end_early_have_no_newcomers(tmp_path):
+    settings = {"task.disturbance": {"add": 1, "at": 150}, "task.steps": 200}
+    replay = rc.watch("scripted-forage", trials=4, settings=settings, out=tmp_path / "a.html")
+    trials = replay.to_dataframe().groupby("trial").agg({"step": "max", "robot": "nunique", "robots": "max"})
+    assert set(trials.robot) == {3, 4}
+    assert ((trials.robot == 4) == (trials.step > 150)).all()
+    assert set(trials.robots) == {3}
+
+
+def test_signal_colours_differ_in_lightness_alone_too():
+    colours = np.array([to_rgb(colour) for colour in SIGNAL_RAMP])
+    lightness = 116 * np.cbrt(((colours + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]) - 16
+    assert np.diff(lightness).min() > 8
 
 
 def test_command_writes_what_the_function_does(tmp_path):

@@ -1,8 +1,9 @@
 """Recorded trials, each cut to its own length, as pages, pictures and tables take them."""
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,9 @@ from rolecall.experiment.subjects import Subject
 from rolecall.report.scenery import Landmark, landmarks_of, roles_at
 from rolecall.report.wiring import Wiring
 from rolecall.world import Task
-from rolecall.world.recording import Recording, record
+from rolecall.world.recording import Recording
+from rolecall.world.roll_recording import record_roll
+from rolecall.world.state import COS, SIN, X, Y
 from rolecall.world.trials import trials_for_each
 
 Bounds = tuple[float, float, float, float]  # left, right, bottom, top
@@ -21,9 +24,17 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
+class Change(NamedTuple):
+    """Robots that left or joined in mid-trial."""
+
+    step: int  # the last before it
+    removed: list[int]
+    text: str
+
+
 @dataclass(frozen=True)
 class Clip:
-    """One trial. Every array is (step, robot), and step 0 is the start."""
+    """One trial. Every array is (step, robot), and step 0 is the start. An absent robot's values are NaN."""
 
     task: Task
     trial: int
@@ -43,11 +54,25 @@ class Clip:
     def robots(self) -> int:
         return int(self.x.shape[1])
 
+    @property
+    def starters(self) -> int:
+        """The group's size at the start. Newcomers are numbered on from here."""
+        return int(np.isfinite(self.x[0]).sum())
+
+    @functools.cached_property
+    def change(self) -> Change | None:
+        there = np.isfinite(self.x)
+        if there.all():
+            return None
+        removed, added = np.flatnonzero(~there[-1]).tolist(), self.robots - self.starters
+        events = [f"robot {robot} removed" for robot in removed] + [f"{added} added"] * bool(added)
+        return Change(int((there != there[0]).any(axis=1).argmax()) - 1, removed, ", ".join(events))
+
     def bounds(self, until: int) -> Bounds:
         """What holds the walls, the landmarks, and the robots' bodies up to a step."""
         body, start = self.task.radius, self.task.start
         corners = [*self.task.arena.segments().reshape(-1, 2), *zip(start.x, start.y, strict=True)]
-        for side, extreme in ((-1, np.min), (1, np.max)):
+        for side, extreme in ((-1, np.nanmin), (1, np.nanmax)):
             corners += [(at.x + side * at.half_width, at.y + side * at.half_height) for at in self.landmarks]
             corners.append([float(extreme(axis[: until + 1])) + side * body for axis in (self.x, self.y)])
         (left, bottom), (right, top) = np.min(corners, axis=0).tolist(), np.max(corners, axis=0).tolist()
@@ -67,26 +92,52 @@ def _named(kind: str, names: Iterable[object], values: NDArray[np.float32]) -> d
     return {f"{kind}.{name}": values[..., k] for k, name in enumerate(names)}
 
 
+def _hidden_values(wiring: Wiring, recording: Recording, starters: int) -> dict[int, NDArray[np.float32]]:
+    readings = np.nan_to_num(recording.readings)
+    hidden = wiring.hidden_values(readings)
+    if (joined := np.isfinite(recording.x[..., starters:]).any(axis=(1, 2))).any():
+        part = np.s_[joined.argmax() - 1 :, :, starters:]  # a newcomer's network remembers nothing
+        for label, values in wiring.hidden_values(readings[part]).items():
+            hidden[label][part] = values
+    return hidden
+
+
+def start_of(subject: Subject, robots: int, seed: int) -> Clip:
+    """The first test trial, before its first step."""
+    simulation, program = subject.simulation, subject.simulation.program_for(robots)
+    states = simulation.start(trials_for_each(1, [robots], seed=seed, purpose="test").keys, robots)
+    x, y, cos, sin = (states[field][..., 0] for field in (X, Y, COS, SIN))
+    items = {name: states[item.field()][0] for name, item in program.scene.items.items()}
+    landmarks = landmarks_of(program, subject.task, items)
+    return Clip(simulation.task, 0, "", landmarks, x, y, np.arctan2(sin, cos), roles_at(landmarks, x, y), {})
+
+
 def film(
     subject: Subject, robots: int, *, trials: int, seed: int, wiring: Wiring | None = None, every: int = 1
 ) -> list[Clip]:
     """The first test trials of a group size. With the network's `wiring`, its hidden nodes are included."""
     task, program = subject.simulation.task, subject.simulation.program_for(robots)
     keys = trials_for_each(trials, [robots], seed=seed, purpose="test").keys
-    recording = record(subject.simulation, subject.networks, keys, robots, every)
-    hidden = wiring.hidden_values(recording.readings) if wiring else {}
+    recording = record_roll(subject.simulation, subject.networks, keys, robots, every)
+    hidden = _hidden_values(wiring, recording, robots) if wiring else {}
+    there = np.isfinite(recording.x)
     for values in (recording.readings, recording.outputs, *hidden.values()):
         values[0] = np.nan  # nothing has been sensed or decided before the first step
+
+    def where_there(values: NDArray[Any]) -> NDArray[Any]:
+        return values if there.all() else np.where(there, values, np.nan)
+
     series = {
         **_named("signal", range(len(task.all_channels())), recording.signals),
         **_named("reading", program.inputs, recording.readings),
         **_named("output", program.outputs, recording.outputs),
-        **{f"memory.{name}": values for name, values in recording.memories.items()},
-        **{f"hidden.{label}": values for label, values in hidden.items()},
+        **{f"memory.{name}": where_there(values) for name, values in recording.memories.items()},
+        **{f"hidden.{label}": where_there(values) for label, values in hidden.items()},
     }
 
     def cut(trial: int) -> Clip:
-        part = slice(-(-recording.steps[trial] // every) + 1), trial
+        ever_there = slice(there[:, trial].any(axis=0).sum())  # a trial may end before its newcomers join
+        part = slice(-(-recording.steps[trial] // every) + 1), trial, ever_there
         x, y = recording.x[part], recording.y[part]
         items = {name: centres[trial] for name, centres in recording.items.items()}
         landmarks = landmarks_of(program, subject.task, items)

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from rolecall.report.clips import Clip
 from rolecall.report.colours import LIGHT, NOWHERE, SIGNAL_RAMP
+from rolecall.report.diagram import diagram_of
 from rolecall.report.wiring import Wiring
 from rolecall.world.program import Program
 
-MOST_LINKS = 500  # the strongest are drawn
 _SCRIPTS = ("dom", "clip", "colours", "arena", "charts", "readings", "network", "player", "main")
 
 
@@ -44,6 +44,8 @@ def _clip(clip: Clip) -> dict[str, Any]:
     )
     return {
         "robots": clip.robots,
+        "size": clip.starters,
+        "change": clip.change and clip.change._asdict(),
         "trial": clip.trial,
         "steps": clip.steps,
         "outcome": clip.outcome,
@@ -67,23 +69,10 @@ def _gauges(program: Program, clip: Clip) -> list[dict[str, Any]]:
 
 
 def _network(wiring: Wiring, program: Program) -> dict[str, Any]:
-    inputs, outputs = list(program.inputs), list(program.outputs)
-    nodes = {
-        **{at: ("reading", inputs[at]) for at in wiring.inputs},
-        **{at: ("hidden", str(wiring.labels[at])) for at in wiring.hidden},
-        **{at: ("output", outputs[wiring.labels[at]]) for at in wiring.outputs},
-    }
-    number = {at: k for k, at in enumerate(nodes)}
-    strongest = sorted(wiring.edges, key=lambda edge: abs(edge.weight))[-MOST_LINKS:]
-    return {
-        "nodes": [
-            {"kind": kind, "name": name, "layer": wiring.layers[at]} for at, (kind, name) in nodes.items()
-        ],
-        "links": [
-            edge._replace(source=number[edge.source], target=number[edge.target])._asdict()
-            for edge in strongest
-        ],
-        "link_count": len(wiring.edges),
+    diagram = diagram_of(wiring, program)
+    return diagram._asdict() | {
+        "nodes": [node._asdict() for node in diagram.nodes],
+        "links": [link._asdict() for link in diagram.links],
     }
 
 

@@ -1,8 +1,9 @@
-"""`watch`: recorded trials to show in a notebook, to save as a page or a GIF, or to read as a table."""
+"""`watch`: recorded trials to show in a notebook, to save as a page or a film, or to read as a table."""
 
 from __future__ import annotations
 
 import html
+import importlib.util
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,9 @@ from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evaluation import Sample
 from rolecall.experiment.sources import Source
 from rolecall.experiment.subjects import ControllerSource, Subject, subject_from
-from rolecall.files import write_atomically
 from rolecall.network import Controller
 from rolecall.report.clips import Clip, counted, film
+from rolecall.report.destination import destination, write
 from rolecall.report.page import page_of
 from rolecall.report.wiring import Wiring
 from rolecall.world import Task
@@ -25,48 +26,51 @@ from rolecall.world.recording import single_memories
 if TYPE_CHECKING:
     import pandas as pd
 
-SUFFIXES = (".html", ".gif")
+SUFFIXES = (".html", ".gif", ".mp4")
 MOST_VALUES = 40_000_000  # 160 MB as floats
 MOST_TRIALS, MOST_TRIALS_IN_A_GIF = 200, 9
 MOST_INLINE_BYTES = 20_000_000
 
 
 def _destination(out: str | Path, trials: int) -> Path:
-    if not isinstance(out, str | Path):
-        raise RolecallError(f"expected the name of a file, not {out!r:.60}")
-    path = Path(out)
-    if path.suffix.lower() not in SUFFIXES:
-        raise RolecallError(f"{path}: a replay's name should end in {' or '.join(SUFFIXES)}")
-    if path.is_dir():
-        raise RolecallError(f"{path} is a folder: name a file")
-    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
-        raise RolecallError(f"{path}: {blocking} is a file, not a folder")
-    if path.suffix.lower() == ".gif" and trials > MOST_TRIALS_IN_A_GIF:
+    path = destination(out, "a replay", SUFFIXES)
+    if path.suffix.lower() != ".html" and trials > MOST_TRIALS_IN_A_GIF:
         raise RolecallError(
-            f"a GIF shows at most {MOST_TRIALS_IN_A_GIF} trials side by side, not {trials}: "
+            f"a GIF or a video shows at most {MOST_TRIALS_IN_A_GIF} trials side by side, not {trials}: "
             "ask for fewer trials or group sizes, or save as .html"
+        )
+    if path.suffix.lower() == ".mp4" and not importlib.util.find_spec("av"):
+        raise RolecallError(
+            "an .mp4 needs the `video` extra: in Rolecall's folder, run pip install '.[video]'"
         )
     return path
 
 
-def _refuse_too_much(program: Program, wiring: Wiring | None, sizes: Sequence[int], trials: int) -> None:
+def refuse_too_much(
+    program: Program, wiring: Wiring | None, sizes: Sequence[int], trials: int, every: int = 1
+) -> None:
     if trials * len(sizes) > MOST_TRIALS:
         raise RolecallError(
-            f"a replay holds at most {MOST_TRIALS} trials, not {trials * len(sizes):,}: "
+            f"at most {MOST_TRIALS} trials can be recorded, not {trials * len(sizes):,}: "
             "ask for fewer trials or group sizes"
         )
     task = program.task
     parts = task.all_channels(), program.inputs, program.outputs, single_memories(program)
     each_step = 4 + sum(map(len, parts)) + (len(wiring.hidden) if wiring else 0)  # x, y, heading and role
-    values = trials * sum(sizes) * (each_step * (task.steps + 1) + program.layout.robot_rows)
+    newcomers = len(sizes) * task.disturbance.add if task.disturbance else 0
+    values = (
+        trials
+        * (sum(sizes) + newcomers)
+        * (each_step * (task.steps // every + 1) + program.layout.robot_rows)
+    )
     if values > MOST_VALUES:
         raise RolecallError(
-            f"this replay would hold {values:,} values, and the limit is {MOST_VALUES:,}: "
+            f"this recording would hold {values:,} values, and the limit is {MOST_VALUES:,}: "
             "ask for fewer trials or robots, or set a lower task.steps"
         )
 
 
-def _name(controller: ControllerSource) -> str:
+def name_for(controller: ControllerSource) -> str:
     """Never a whole path, since pages are passed on."""
     if isinstance(controller, Controller):
         return controller.path.name if controller.path else "evolved controller"
@@ -84,7 +88,7 @@ class Replay:
         self._wiring, self._clips, self._description = wiring, clips, description
 
     def __repr__(self) -> str:
-        sizes = ", ".join(map(str, dict.fromkeys(clip.robots for clip in self._clips)))
+        sizes = ", ".join(map(str, dict.fromkeys(clip.starters for clip in self._clips)))
         return (
             f"<Replay: {counted(len(self._clips), 'trial')} of {sizes} robot{'s' * (sizes != '1')}. "
             'To see it, call .save("replay.html") or .save("replay.gif")>'
@@ -118,16 +122,19 @@ class Replay:
         return table_of(self._clips)
 
     def save(self, path: str | Path) -> None:
-        """Write an `.html` page or a `.gif`."""
+        """Write an `.html` page, a `.gif` or an `.mp4`."""
         path = _destination(path, len(self._clips))
         if path.suffix.lower() == ".gif":
             from rolecall.report.animation import gif_of
 
             content = gif_of(self._clips)
+        elif path.suffix.lower() == ".mp4":
+            from rolecall.report.video import mp4_of
+
+            content = mp4_of(self._clips)
         else:
             content = self.to_html().encode()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content)
+        write(path, content)
 
 
 def watch(
@@ -145,7 +152,7 @@ def watch(
 
     Args:
         controller: Anything that `evaluate` takes.
-        out: An `.html` or `.gif` file to write at once.
+        out: An `.html`, `.gif` or `.mp4` file to write at once.
         robots: One group size or several. By default the task's own.
         trials: For each size.
         seed: Chooses the trials.
@@ -160,7 +167,7 @@ def watch(
     subject = subject_from(controller, task, settings or {}, backend_for(device, 1))
     simulation, wiring = subject.simulation, Wiring(subject.networks) if subject.networks else None
     sizes = list(dict.fromkeys(sample.robots or sorted(simulation.task.robots)))
-    _refuse_too_much(simulation.program, wiring, sizes, sample.trials)
+    refuse_too_much(simulation.program, wiring, sizes, sample.trials)
     if out is not None:
         _destination(out, len(sizes) * sample.trials)
     for size in sizes:
@@ -170,7 +177,7 @@ def watch(
         for size in sizes
         for clip in film(subject, size, trials=sample.trials, seed=sample.seed, wiring=wiring)
     ]
-    replay = Replay(subject, wiring, clips, f"{_name(controller)}, seed {sample.seed}")
+    replay = Replay(subject, wiring, clips, f"{name_for(controller)}, seed {sample.seed}")
     if out is not None:
         replay.save(out)
     return replay

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 
 from rolecall.experiment.evaluation import SATISFACTORY, Result
-from rolecall.experiment.evolution import Generation
+from rolecall.experiment.history import Generation
 from rolecall.experiment.subjects import Subject
-from rolecall.report.clips import Clip, counted, film
+from rolecall.report.clips import film
 from rolecall.report.colours import COLOURS
-from rolecall.report.drawing import draw_scenery
+from rolecall.report.drawing import draw_trails, steps_apart
 
 _TRAILS = 3
 _MOST_POINTS = 50_000  # in the trails of one trial
@@ -51,15 +50,6 @@ def _success(axes: Axes, results: Sequence[Result], has_measure: bool) -> None:
         axes.set_ylim(-0.03, 1.03)
 
 
-def draw_trails(axes: Axes, clip: Clip) -> None:
-    draw_scenery(axes, clip)
-    for robot in range(clip.robots):
-        xs, ys, colour = clip.x[:, robot], clip.y[:, robot], COLOURS[robot % len(COLOURS)]
-        axes.plot(xs, ys, color=colour, lw=0.7, alpha=0.7)
-        axes.add_patch(Circle((xs[-1], ys[-1]), clip.task.radius, fc=colour, ec="black", lw=0.5, zorder=3))
-    axes.set_title(f"{counted(clip.robots, 'robot')}: {clip.outcome}", fontsize="medium")
-
-
 def summary_picture(history: Sequence[Generation], results: Sequence[Result], subject: Subject) -> bytes:
     """A PNG. Its trails are those of the first test trials, whatever their outcome."""
     simulation = subject.simulation
@@ -72,9 +62,7 @@ def summary_picture(history: Sequence[Generation], results: Sequence[Result], su
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)
     robots, steps = max(simulation.task.robots), simulation.task.steps
-    clips = film(
-        subject, robots, trials=_TRAILS, seed=0, every=1 + steps // min(1000, _MOST_POINTS // robots)
-    )
+    clips = film(subject, robots, trials=_TRAILS, seed=0, every=steps_apart(steps, robots, _MOST_POINTS))
     for axes, clip in zip(below.subplots(1, _TRAILS), clips, strict=True):
         draw_trails(axes, clip)
     picture = io.BytesIO()

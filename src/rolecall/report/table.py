@@ -12,9 +12,9 @@ def _rows(clip: Clip) -> pd.DataFrame:
     step, robot = np.indices(clip.x.shape).reshape(2, -1)
     names = pd.Index([landmark.name for landmark in clip.landmarks], dtype=str)
     pose = {"x": clip.x, "y": clip.y, "heading": clip.heading}
-    return pd.DataFrame(
+    rows = pd.DataFrame(
         {
-            "robots": clip.robots,
+            "robots": clip.starters,
             "trial": clip.trial,
             "step": step,
             "robot": robot,
@@ -23,6 +23,7 @@ def _rows(clip: Clip) -> pd.DataFrame:
             **{name: values.ravel() for name, values in clip.series.items()},
         }
     )
+    return rows.dropna(subset="x")
 
 
 def table_of(clips: Sequence[Clip]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rolecall.engine.packed import Networks
+from rolecall.engine.packed import Activation, Networks
 from rolecall.network import Brain
 
 
@@ -50,6 +50,13 @@ class Wiring:
             network.source[links].tolist(), weights.tolist(), network.delayed[links].tolist(), strict=True
         )
         return [Edge(source, position, weight, delayed) for source, weight, delayed in found if weight]
+
+    def rule_of(self, position: int) -> tuple[str, float]:
+        """A node's activation and bias. An input has neither."""
+        network, node = self._network, position - self._network.inputs
+        if node < 0:
+            return "", 0.0
+        return Activation(network.activation[node]).name.lower(), float(network.bias[node])
 
     def hidden_values(self, readings: NDArray[np.float32]) -> dict[int, NDArray[np.float32]]:
         """Each hidden node's values, by its label, from readings whose first axis is the step, from 0.

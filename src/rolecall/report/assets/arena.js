@@ -4,12 +4,14 @@ const ARENA_MARGIN = 16; // px
 const SMALLEST_BODY = 3; // px, in radius
 const TRAIL_POINTS = 3000; // for all robots together, so that a frame's cost does not grow with the trial
 const TRAIL_FADES = 3;
+const NEWCOMER_STEPS = 60;
 
 /** For each step, the bounds that hold everything so far: on an open plane, the view widens as robots leave. */
 function viewsOf(clip, radius) {
   let [left, right, bottom, top] = clip.bounds;
   return range(clip.steps + 1).map((step) => {
     for (let robot = 0; robot < clip.robots; robot++) {
+      if (!clip.has(robot, step)) continue;
       const [x, y] = [clip.x.at(robot, step), clip.y.at(robot, step)];
       [left, right] = [Math.min(left, x - radius), Math.max(right, x + radius)];
       [bottom, top] = [Math.min(bottom, y - radius), Math.max(top, y + radius)];
@@ -40,9 +42,11 @@ class Arena {
     this.drawFloor();
     for (const landmark of view.clip.landmarks) this.drawLandmark(landmark);
     this.drawWalls();
-    for (const robot of range(view.clip.robots)) this.drawTrail(view, robot);
+    const present = range(view.clip.robots).filter((robot) => view.clip.has(robot, view.step));
+    for (const robot of present) this.drawTrail(view, robot);
     for (const landmark of view.clip.landmarks) this.drawName(landmark);
-    for (const robot of range(view.clip.robots)) this.drawRobot(view, robot);
+    this.drawChange(view);
+    for (const robot of present) this.drawRobot(view, robot);
     this.drawRuler(width, height);
   }
 
@@ -50,7 +54,7 @@ class Arena {
   robotAt({ clip, step }, { offsetX, offsetY }) {
     const distances = range(clip.robots).map((robot) => {
       const [x, y] = this.centre(clip, robot, step);
-      return Math.hypot(x - offsetX, y - offsetY);
+      return clip.has(robot, step) ? Math.hypot(x - offsetX, y - offsetY) : Infinity;
     });
     const least = Math.min(...distances);
     return least <= this.body + 14 ? distances.indexOf(least) : undefined;
@@ -167,6 +171,26 @@ class Arena {
     if (robot === view.robot) {
       this.circle(x, y, body + 4);
       this.stroke(colours.ink, 2);
+    }
+  }
+
+  /** A cross where a robot was removed, and for a while a ring round each newcomer. */
+  drawChange({ clip, step }) {
+    if (!clip.change || step <= clip.change.step) return;
+    const { context, colours, body } = this;
+    for (const robot of clip.change.removed) {
+      const [x, y] = this.centre(clip, robot, clip.change.step);
+      context.beginPath();
+      for (const slope of [-1, 1]) {
+        context.moveTo(x - body / 2, y - (slope * body) / 2);
+        context.lineTo(x + body / 2, y + (slope * body) / 2);
+      }
+      this.stroke(colours.muted, Math.max(1.5, body / 6));
+    }
+    const age = (step - clip.change.step) / NEWCOMER_STEPS;
+    for (let robot = clip.size; age < 1 && robot < clip.robots; robot++) {
+      this.circle(...this.centre(clip, robot, step), body * (1.4 + age));
+      this.stroke(colours.muted, 2, 1 - age);
     }
   }
 

@@ -4,12 +4,13 @@ const TRACE_SPACING = 4; // px between a trace's points; any closer, and a flick
 
 /** A robot's values in spans of steps: the middle of each span, and their mean, lowest and highest. */
 function spansOf(track, robot, steps, stride) {
-  return range(Math.ceil((steps + 1) / stride)).map((k) => {
+  const spans = range(Math.ceil((steps + 1) / stride)).map((k) => {
     const [first, last] = [k * stride, Math.min((k + 1) * stride - 1, steps)];
     const values = range(last - first + 1).map((offset) => track.at(robot, first + offset));
     const mean = values.reduce((sum, value) => sum + value) / values.length;
     return { step: (first + last) / 2, mean, lowest: Math.min(...values), highest: Math.max(...values) };
   });
+  return spans.filter((span) => !Number.isNaN(span.mean)); // while the robot is there
 }
 
 function drawTraces({ clip, robot: chosen, channel }, colours) {
@@ -57,7 +58,11 @@ function drawRoles({ clip, robot: chosen }, colours) {
   const thickness = row >= 4 ? row - 1 : row;
   const across = (step) => Math.round(clamp((step - 0.5) / clip.steps, 0, 1) * width);
   context.fillStyle = colours.line;
-  for (const robot of range(clip.robots)) context.fillRect(0, robot * row, width, thickness);
+  for (const robot of range(clip.robots)) {
+    const changed = across(clip.change?.step + 1);
+    const [from, to] = [clip.has(robot, 0) ? 0 : changed, clip.has(robot, clip.steps) ? width : changed];
+    context.fillRect(from, robot * row, to - from, thickness);
+  }
   for (const robot of range(clip.robots)) {
     for (let from = 0, to = 1; from <= clip.steps; from = to++) {
       const role = clip.role.at(robot, from);
@@ -71,7 +76,16 @@ function drawRoles({ clip, robot: chosen }, colours) {
   byId("chosen-row").style.top = `${(100 * (chosen + 0.5)) / clip.robots}%`;
 }
 
+function markChange({ change, steps }) {
+  setText(byId("change"), change ? `after step ${change.step}: ${change.text}` : "");
+  for (const line of document.querySelectorAll(".change")) {
+    line.hidden = !change;
+    if (change) line.style.left = `${(100 * change.step) / steps}%`;
+  }
+}
+
 function drawCharts(view, colours) {
+  markChange(view.clip);
   byId("signal-chart").hidden = !colours.channels.length;
   byId("role-chart").hidden = !view.clip.landmarks.length;
   if (colours.channels.length) drawTraces(view, colours);

@@ -42,5 +42,6 @@ async function unpack(stored) {
     offset += header.size * stored.robots * frames;
   }
   const [x, y, heading, role] = ["x", "y", "heading", "role"].map((name) => tracks.get(name));
-  return { ...stored, tracks, x, y, heading, role };
+  const has = (robot, step) => !Number.isNaN(x.at(robot, step)); // robots may leave and join
+  return { ...stored, tracks, x, y, heading, role, has };
 }

@@ -25,6 +25,7 @@ class Colours {
 
   /** By its signal on the chosen channel or, if none is chosen, by its role. */
   ofRobot({ clip, step, channel }, robot) {
+    if (!clip.has(robot, step)) return this.nowhere;
     if (channel === null) return clip.landmarks[clip.role.at(robot, step)]?.colour ?? this.nowhere;
     const [low, high] = this.channels[channel];
     const share = (clip.tracks.get(`signal.${channel}`).at(robot, step) - low) / (high - low);

@@ -1,19 +1,24 @@
 // Holds what is being viewed, and connects the controls to the drawings.
 
 const LONG_JUMP = 50; // steps
+const PANEL_FRAMES = 4; // while playing, the robot's panels skip frames: nobody reads 60 numbers a second
 
 const replay = JSON.parse(byId("replay").textContent);
 const view = { clip: null, step: 0, robot: 0, channel: null, trail: 0 };
 const colours = new Colours(replay);
 const arena = new Arena(byId("arena"), replay, colours);
-const panels = [arena, new Readings(byId("gauges"), replay, colours)];
-if (replay.network) panels.push(new Network(byId("network"), replay.network));
+const panels = [new Readings(byId("gauges"), replay, colours)];
+const network = replay.network && new Network(byId("network"), replay.network);
+if (network) panels.push(network);
+let frames = 0;
 const player = new Player(drawStep);
 
 function drawStep(step) {
   if (!view.clip) return;
   view.step = step;
-  for (const panel of panels) panel.draw(view);
+  arena.draw(view);
+  const skipped = document.body.matches(".alone") || (player.playing && frames++ % PANEL_FRAMES);
+  if (!skipped) for (const panel of panels) panel.draw(view);
   moveCursors(view);
 }
 
@@ -36,10 +41,11 @@ function chooseRobot(robot) {
   drawAll();
 }
 
-/** The robot that spends longest at any landmark is likely the one worth a look. */
+/** The robot that spends longest at any landmark is likely the one worth a look, unless it is removed. */
 function busiestRobot(clip) {
   const steps = range(clip.steps + 1);
   const stays = range(clip.robots).map((robot) => steps.filter((step) => clip.role.at(robot, step) >= 0).length);
+  for (const robot of clip.change?.removed ?? []) stays[robot] = -1;
   return stays.indexOf(Math.max(...stays));
 }
 
@@ -57,9 +63,14 @@ async function chooseTrial() {
 }
 
 function chooseSize() {
-  const clips = [...replay.clips.entries()].filter(([, clip]) => `${clip.robots}` === byId("size").value);
+  const clips = [...replay.clips.entries()].filter(([, clip]) => `${clip.size}` === byId("size").value);
   setOptions(byId("trial"), clips.map(([k, clip]) => [k, `${clip.trial}: ${clip.outcome}`]));
   return chooseTrial();
+}
+
+function toggleAlone() {
+  byId("focus").setAttribute("aria-pressed", document.body.classList.toggle("alone"));
+  drawAll();
 }
 
 function onKey(event) {
@@ -72,6 +83,8 @@ function onKey(event) {
     End: () => player.seek(player.steps),
     "[": () => chooseRobot(view.robot - 1),
     "]": () => chooseRobot(view.robot + 1),
+    f: toggleAlone,
+    F: toggleAlone,
     "-": () => player.changeSpeed(-1),
     "+": () => player.changeSpeed(1),
     "=": () => player.changeSpeed(1),
@@ -98,8 +111,13 @@ function listenToChart(canvas, choosesRobot) {
 
 function listen() {
   byId("size").onchange = chooseSize;
+  byId("focus").onclick = toggleAlone;
   byId("trial").onchange = chooseTrial;
   for (const id of ["robot", "colour", "trails"]) byId(id).onchange = drawAll;
+  byId("network-view").onchange = () => {
+    network.build();
+    drawAll();
+  };
   arena.canvas.onpointerdown = (event) => chooseRobot(arena.robotAt(view, event));
   arena.canvas.onpointermove = (event) => {
     arena.canvas.style.cursor = arena.robotAt(view, event) === undefined ? "" : "pointer";
@@ -128,7 +146,7 @@ async function start() {
   byId("network-panel").hidden = !replay.network;
   byId("ramp").style.background = `linear-gradient(to right, ${colours.ramp})`;
   setOptions(byId("colour"), [...replay.channels.map((_, k) => [k, `signal ${k}`]), ["role", "role"]]);
-  setOptions(byId("size"), [...new Set(replay.clips.map((clip) => clip.robots))].map((size) => [size, size]));
+  setOptions(byId("size"), [...new Set(replay.clips.map((clip) => clip.size))].map((size) => [size, size]));
   followTheme();
   await chooseSize();
   listen();

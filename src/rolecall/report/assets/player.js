@@ -30,7 +30,7 @@ class Player {
   }
 
   seek(step) {
-    this.setPlaying(false);
+    if (this.playing) this.setPlaying(false);
     this.moveTo(Math.round(step));
   }
 
@@ -48,6 +48,7 @@ class Player {
     byId("play").setAttribute("aria-label", playing ? "Pause" : "Play");
     cancelAnimationFrame(this.request);
     if (playing) this.request = requestAnimationFrame((now) => this.tick(now, now));
+    else this.onStep(this.step);
   }
 
   tick(before, now) {

@@ -21,7 +21,9 @@ class Readings {
     const [x, y, heading] = [clip.x, clip.y, clip.heading].map((track) => track.at(robot, step));
     const degrees = Math.round((heading * 180) / Math.PI);
     const place = clip.landmarks[clip.role.at(robot, step)];
-    setText(byId("pose"), `x ${formatted(x, 3)}, y ${formatted(y, 3)}, heading ${degrees}°`);
+    const absence = `${robot < clip.size ? "Removed" : "Joins"} after step ${clip.change?.step}`;
+    const pose = `x ${formatted(x, 3)}, y ${formatted(y, 3)}, heading ${degrees}°`;
+    setText(byId("pose"), clip.has(robot, step) ? pose : absence);
     setText(byId("role"), place ? `${place.shape === "box" ? "in" : "at"} ${place.name}` : "");
     byId("swatch").style.background = this.colours.ofRobot(view, robot);
     for (const { track: name, bar, number } of this.cells) {
