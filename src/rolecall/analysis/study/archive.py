@@ -1,6 +1,8 @@
 """Evidence as a few small files, from which the same report is drawn without the runs."""
 
+import contextlib
 import gzip
+import hashlib
 import json
 import zlib
 from pathlib import Path
@@ -10,8 +12,6 @@ import pandas as pd
 
 from rolecall.analysis.study.evidence import (
     CONTROLLER_OF,
-    RUN,
-    WORDS,
     Evidence,
     Outline,
     Pick,
@@ -35,7 +35,7 @@ class _Index(Settings):
     format: Literal[1]
     outline: Outline
     picks: tuple[tuple[str, Rule, int], ...]
-    tables: dict[str, tuple[int, tuple[str, ...]]]  # how many rows each has, and its columns
+    tables: dict[str, str]  # a digest of what each holds
 
 
 # The long tables are compressed, since nobody reads those by eye.
@@ -52,11 +52,15 @@ def controller_file(condition: str, rule: Rule, seed: int) -> str:
     return f"champions/{condition}/seed-{seed}-{CONTROLLER_OF[rule]}.json"
 
 
+def _digest(table: pd.DataFrame) -> str:
+    """Of the values, so that other line ends or quotes do not count as damage."""
+    return hashlib.sha256(to_csv(table).encode()).hexdigest()[:16]
+
+
 def archive_files(evidence: Evidence, source: Path) -> dict[str, bytes]:
     tables: dict[str, pd.DataFrame] = {name: getattr(evidence, name) for name in _FILES}
     picks = tuple((*key, pick.seed) for key, pick in evidence.picks.items())
-    shapes = {name: (len(table), tuple(table.columns)) for name, table in tables.items()}
-    index = _Index(FORMAT, evidence.outline, picks, shapes)
+    index = _Index(FORMAT, evidence.outline, picks, {name: _digest(table) for name, table in tables.items()})
     files = {ARCHIVE: json.dumps(index.model_dump(mode="json")).encode() + b"\n"}
     for name, file in _FILES.items():
         text = to_csv(tables[name]).encode()
@@ -81,27 +85,26 @@ def _text_of(path: Path) -> str:
     return content.decode("utf-8-sig")
 
 
-def _read_table(path: Path, rows: int, columns: tuple[str, ...], conditions: set[str]) -> pd.DataFrame:
+def _read_table(path: Path, digest: str) -> pd.DataFrame:
     with about(path):
-        table = from_csv(_text_of(path)).dropna(how="all")
-        numbers = [name for name in columns if name not in WORDS]
-        if (len(table), tuple(table.columns)) != (rows, columns) or not set(table.condition) <= conditions:
-            raise RolecallError(f"it has not the {rows} rows and the columns that {ARCHIVE} lists: {_AGAIN}")
-        for name in numbers if rows else ():
-            if not pd.api.types.is_numeric_dtype(table[name]) or (name in RUN and table[name].hasnans):
-                raise RolecallError(f"its column {name} holds something else than it did: {_AGAIN}")
-    return table
+        with contextlib.suppress(pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError):
+            if _digest(table := from_csv(_text_of(path))) == digest:
+                return table
+        raise RolecallError(f"it has been changed, perhaps by a spreadsheet: {_AGAIN}")
 
 
 def read_archive(folder: Path) -> Evidence:
     with about(folder / ARCHIVE):
-        stored: Any = json.loads(read_text(folder / ARCHIVE))
+        try:
+            stored: Any = json.loads(read_text(folder / ARCHIVE))
+        except json.JSONDecodeError as error:
+            raise RolecallError(f"it is damaged ({error}): {_AGAIN}") from None
         check_format(stored, FORMAT)
         index = _Index.parse(stored)
         names = {condition.name for condition in index.outline.conditions}
         if index.tables.keys() != _FILES.keys() or not {name for name, _, _ in index.picks} <= names:
             raise RolecallError(f"it lists other tables or conditions than it should: {_AGAIN}")
-    tables = {name: _read_table(folder / file, *index.tables[name], names) for name, file in _FILES.items()}
+    tables = {name: _read_table(folder / file, index.tables[name]) for name, file in _FILES.items()}
     picks = {
         (name, rule): Pick(seed, Controller.read(folder / controller_file(name, rule, seed)))
         for name, rule, seed in index.picks

@@ -16,7 +16,7 @@ Rule = Literal["validation", "training", "test"]  # by which a condition's best 
 # Which of its two stored controllers a run puts forward under each rule.
 CONTROLLER_OF: dict[Rule, str] = {"validation": "champion", "training": "fittest", "test": "fittest"}
 RUN = ["condition", "seed"]
-WORDS = ("condition", "controller", "chosen_by")  # the columns that are not numbers
+_WORDS = ("condition", "controller", "chosen_by")  # the columns that are not numbers
 
 
 def _folder_name(name: str) -> str:
@@ -72,10 +72,9 @@ def from_csv(text: str) -> pd.DataFrame:
     """A condition may be called 1 or NA."""
     return pd.read_csv(
         io.StringIO(text),
-        dtype=dict.fromkeys(WORDS, str),
+        dtype=dict.fromkeys(_WORDS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

@@ -20,6 +20,7 @@ from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
 
 _COLUMNS = ["generation", "best", "mean", "validation_fitness", "validation_success", "robot_steps"]
+_WORST = "validation_worst"  # which early runs lack
 _POINTS, _FEWEST_POINTS, _MOST_POINTS = 20_000, 50, 125  # of curves: in a study, and for one run
 
 
@@ -56,12 +57,12 @@ def find_runs(folder: Path, task: Source | None) -> Found:
     if (folder / STUDY).exists():
         study = read_study(folder, task)
         return Found(study.name or name, study.summary, {x.name: study.runs(x) for x in study.conditions})
-    if (folder / EXPERIMENT).exists() and (folder / HISTORY).exists():
+    if (folder / EXPERIMENT).exists():
         return Found(name, "", {"run": [_lone_run("run", folder, task)]})
     seeds = [file.parent for file in sorted(folder.glob(f"seed-*/{EXPERIMENT}"))]
     if seeds := [one for one in seeds if re.fullmatch(r"seed-\d+", one.name)]:
         return Found(name, "", {"runs": _repeats(seeds, task)})
-    cause = f"holds neither a {STUDY} nor a run's {HISTORY}" if folder.is_dir() else "is no folder"
+    cause = f"holds neither a {STUDY} nor a run's {EXPERIMENT}" if folder.is_dir() else "is no folder"
     raise RolecallError(f"{folder} {cause}: name the --out folder of `rolecall study` or `rolecall evolve`")
 
 
@@ -78,7 +79,7 @@ def _read_history(run: StudyRun) -> pd.DataFrame:
     path = run.folder / HISTORY
     with about(path):
         try:
-            history = pd.read_csv(path, float_precision="round_trip").dropna(how="all")
+            history = pd.read_csv(path, usecols=lambda name: name in (*_COLUMNS, _WORST)).dropna(how="all")
             numbers = history[_COLUMNS].to_numpy(np.float64)
             if not len(history) or not np.isfinite(numbers[:, [0, 1, -1]]).all():
                 raise ValueError("rows are missing or cut short")
@@ -96,7 +97,7 @@ def _digest(run: StudyRun, stride: int) -> tuple[dict[str, Any], pd.DataFrame]:
     history, search = _read_history(run), run.condition.experiment.search
     generation, best, mean, fitness, success, steps = history[_COLUMNS].to_numpy(np.float64).T
     generation, steps = generation.astype(np.int64), np.cumsum(steps.astype(np.int64))
-    worst = history.get("validation_worst", history.validation_success).to_numpy(np.float64)
+    worst = history.get(_WORST, history.validation_success).to_numpy(np.float64)
     on_target = [search.meets_target(value) for value in worst.tolist()]
     ranks = [best] if search.champion == "training" else [fitness, success, on_target]
     champion = np.lexsort(np.nan_to_num(ranks, nan=-np.inf))[-1]

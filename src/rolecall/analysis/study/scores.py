@@ -40,7 +40,7 @@ def _scored(condition: Condition, tests: dict[str, Any]) -> dict[str, Any]:
 def run_scores(conditions: Sequence[Condition], runs: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """A row for each run and stored controller. `score` is at the trained sizes, and `overall` at all."""
     by_name, keys = {condition.name: condition for condition in conditions}, [*RUN, "controller"]
-    columns = {name: tests[name].to_numpy() for name in tests}
+    columns = {name: tests[name].to_numpy() for name in tests.columns}
     groups = sorted(tests.groupby(keys).indices.values(), key=lambda rows: int(rows[0]))
     rows = [
         {key: columns[key][group[0]] for key in keys}

@@ -89,7 +89,7 @@ def draw_band(axes: Axes, band: pd.DataFrame, along: str, k: int, label: str) ->
 def draw_scaling(axes: Axes, tests: pd.DataFrame, k: int, label: str, shift: float = 0) -> None:
     """One controller's score at each group size, with its intervals."""
     errors = np.maximum(0, [tests.score - tests.low, tests.high - tests.score])
-    style = series(k) | {"marker": _MARKERS[k % MOST_SERIES], "elinewidth": 0.7}
+    style: dict[str, Any] = series(k) | {"marker": _MARKERS[k % MOST_SERIES], "elinewidth": 0.7}
     axes.errorbar(tests.index + shift, tests.score, errors, label=label, zorder=3, **style)
 
 

@@ -79,7 +79,7 @@ def scales(condition: str, low: int, high: int) -> Check:
         surely = sizes(best.surely_scales_from, best.surely_scales_to)
         covers = (runs.scales_from <= low) & (runs.scales_to >= high)
         return Answer(
-            f"{sizes(best.scales_from, best.scales_to)}; by the lower bound {surely}",
+            f"{sizes(best.scales_from, best.scales_to)} (by the lower bound: {surely})",
             f"{of(runs.succeeded)} succeed; {of(covers)} scale over {sizes(low, high)}",
         )
 

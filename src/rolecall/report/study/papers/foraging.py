@@ -11,6 +11,7 @@ from rolecall.analysis.audit.footage import Footage, Roles
 from rolecall.analysis.audit.tap import Tapped
 from rolecall.analysis.study.evidence import Rule
 from rolecall.experiment.evaluation import TEST_TRIALS
+from rolecall.report.colours import COLOURS
 from rolecall.report.study import charts
 from rolecall.report.study.exhibits import Exhibit, Plot, Table
 from rolecall.report.study.findings import RULE_NAMES, Findings, number, with_interval
@@ -85,18 +86,17 @@ def _table_3(arrival: Arrival, rule: Rule) -> Table:
 
 
 def _figure_5(traces: dict[Rule, Trace]) -> Plot:
-    titles = [f"Best by {RULE_NAMES[rule]}, trial {trace.trial}" for rule, trace in traces.items()]
-    figure, panels = charts.panels(titles, shape=0.6, labels=("Step", "Frequency"))
-    for axes, trace in zip(panels, traces.values(), strict=True):
-        for k, (signals, arrival) in enumerate(zip(trace.signals[0], trace.arrivals, strict=True)):
-            style = charts.series(k)
-            axes.plot(trace.steps, signals, label=f"Agent {k + 1}", drawstyle="steps-post", **style)
-            if arrival:
-                axes.axvline(arrival, color=style["color"], lw=0.5, alpha=0.6)
-                axes.plot(arrival, 1.14, "v", color=style["color"], ms=5)
-        axes.set_ylim(-1.08, 1.22)
+    agents = range(min(len(trace.arrivals) for trace in traces.values()))
+    cells = [(agent, rule, trace) for agent in agents for rule, trace in traces.items()]
+    titles = [f"Agent {agent + 1}, best by {RULE_NAMES[rule]}" for agent, rule, _ in cells]
+    figure, panels = charts.panels(titles, len(traces), shape=0.2, labels=("Step", "Frequency"))
+    for axes, (agent, _, trace) in zip(panels, cells, strict=True):
+        axes.plot(trace.steps, trace.signals[0][agent], color=COLOURS[0], lw=0.7, drawstyle="steps-post")
+        if arrival := trace.arrivals[agent]:
+            axes.axvline(arrival, label="The agent arrives", **charts.series(1))
+        axes.set(ylim=(-1.15, 1.15), yticks=(-1, 0, 1))
     charts.add_legend(figure)
-    caption = "The trials of Table 3. A triangle marks an agent's arrival."
+    caption = "The trials of Table 3."
     return Plot.of(figure, "figure-5", "Figure 5: the agents' frequencies in free communication", caption)
 
 
@@ -110,7 +110,7 @@ def _gain(after: int) -> Values:
             x.groupby("seed").record_fitness.max()
             for x in (curves[curves.generation <= after], curves[curves.generation > after])
         )
-        return (late - early).reindex(seeds)
+        return pd.Series(late - early).reindex(seeds)
 
     return values
 

@@ -1,6 +1,7 @@
 """Martins and Urbano's two-role task: Table 1, Figures 2 to 4, and the Friedman tests."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,7 @@ _ALL = "Score at all sizes", column("overall")
 
 def _intruded(robots: int, backend: Backend) -> dict[str, float]:
     """One step with a robot on the light, a second 0.25 m from it, and the rest 0.75 m. The first emits 1."""
-    scores = {}
+    scores: dict[str, float] = {}
     for fitness in "bf", "crf":
         task = Patrol.parse({"fitness": fitness, "steps": 1, "collisions": "ignore"})
         simulation = Simulation(task, backend)
@@ -73,7 +74,8 @@ def _table_1(backend: Backend) -> Table:
 
 
 def _friedman(findings: Findings) -> Iterator[Table]:
-    trials, rows = findings.evidence.trials, []
+    trials = findings.evidence.trials
+    rows: list[dict[str, Any]] = []
     for pair, printed in _FRIEDMAN.items():
         for rule in (rule for rule in findings.rules[::-1] if all(findings.has(name, rule) for name in pair)):
             scores = trials[trials.chosen_by == rule].pivot_table("score", ["robots", "trial"], "condition")
