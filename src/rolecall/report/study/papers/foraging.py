@@ -110,7 +110,7 @@ def _gain(after: int) -> Values:
             x.groupby("seed").record_fitness.max()
             for x in (curves[curves.generation <= after], curves[curves.generation > after])
         )
-        return pd.Series(late - early).reindex(seeds)
+        return late.sub(early).astype(float).reindex(seeds)
 
     return values
 
