@@ -56,8 +56,8 @@ PLANTED = {
 
 # Signals that have nothing to do with their senders.
 UNRELATED = {
-    "babble, barely wired": planted(BABBLES, ("logistic", -40.0, {CHARGE: 60.0, HEARD: 0.01})),
-    "babble, heeded": planted(BABBLES, IF_ABOVE_HEARD),
+    "random walks, barely wired": planted(BABBLES, ("logistic", -40.0, {CHARGE: 60.0, HEARD: 0.01})),
+    "random walks, heeded": planted(BABBLES, IF_ABOVE_HEARD),
     "a clock, heeded, in trials that collisions cut short": planted(
         TICKS, IF_WELL_CHARGED_AND_TOLD, TASK.replace(collisions="end")
     ),

@@ -61,7 +61,7 @@ def test_effects_are_those_that_theory_gives():
 def test_unrelated_signals_rarely_raise_an_alarm():
     """benchmarks/audit.py does this 200 times. At a rate of 5%, more than 4 in 20 has a chance of 0.003."""
     found = [
-        audit(UNRELATED["babble, heeded"], trials=16, seed=seed, settings={"task.steps": 60})
+        audit(UNRELATED["random walks, heeded"], trials=16, seed=seed, settings={"task.steps": 60})
         for seed in range(20)
     ]
     assert sum(x.signalling.channels[0].p <= 0.05 for x in found) <= 4
@@ -70,7 +70,7 @@ def test_unrelated_signals_rarely_raise_an_alarm():
 
 
 def test_a_faint_link_is_wired_but_not_listening():
-    found = audit(UNRELATED["babble, barely wired"])
+    found = audit(UNRELATED["random walks, barely wired"])
     assert found.wired.verdict
     assert 0 < found.listening.channels[0].change.value < 0.001
     assert not found.listening.verdict
@@ -209,3 +209,11 @@ def test_with_nobody_or_no_time_to_hear_nothing_is_shown(settings):
     found = audit(PLANTED["communicating"], settings=settings)
     assert not found.useful.verdict
     assert found.listening.verdict == (settings == {"task.steps": 2})
+
+
+def test_a_disturbance_acts_on_the_signals_but_not_on_the_group(caplog):
+    found = audit(
+        PLANTED["communicating"], settings={"task.disturbance.loss": 1.0, "task.disturbance.add": 1}
+    )
+    assert verdicts(found) == (True, True, False, False)
+    assert "no robot leaves or joins" in caplog.text

@@ -41,11 +41,9 @@ def _destination(out: str | Path) -> Path:
 
 def _roles_in(subject: Subject, recording: Recording) -> Roles:
     """As replays show them."""
-    program, held = (
-        subject.simulation.program_for(recording.x.shape[-1]),
-        np.empty(recording.x.shape, np.int16),
-    )
-    for trial in range(held.shape[1]):
+    held = np.empty(recording.x.shape, np.int16)
+    program = subject.simulation.program_for(np.size(held, axis=2))
+    for trial in range(len(recording.steps)):
         items = {name: centres[trial] for name, centres in recording.items.items()}
         landmarks = landmarks_of(program, subject.task, items)
         held[:, trial] = roles_at(landmarks, recording.x[:, trial], recording.y[:, trial])

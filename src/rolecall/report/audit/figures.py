@@ -3,6 +3,7 @@
 import functools
 import io
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -24,7 +25,7 @@ from rolecall.world import Task
 MOST_PANELS = 8  # channels or actions; the text covers the rest
 _MOST_STATES = 6
 _GREY = COLOURS[-1]
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # users' names stay text
     "svg.hashsalt": "rolecall",  # the same audit gives the same bytes
     "font.size": 9,
@@ -32,14 +33,13 @@ _STYLE = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
     "legend.frameon": False,
 }
 
 Panel = tuple[str, Callable[[Axes], None]]  # its title, and what draws it
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
@@ -170,6 +170,7 @@ def svg_of(panel: Panel, *, wide: bool = False) -> bytes:
     with mpl.rc_context(_STYLE):
         figure = Figure(figsize=(8.6 if wide else 4.2, 2.5), layout="constrained")
         axes = figure.subplots()
+        axes.set_prop_cycle(color=COLOURS)
         draw(axes)
         axes.set_title(title)
         picture = io.BytesIO()
