@@ -110,7 +110,8 @@ def _gain(after: int) -> Values:
             x.groupby("seed").record_fitness.max()
             for x in (curves[curves.generation <= after], curves[curves.generation > after])
         )
-        return late.sub(early).astype(float).reindex(seeds)
+        gains: pd.Series = late - early
+        return gains.reindex(seeds)
 
     return values
 
