@@ -110,8 +110,8 @@ def _gain(after: int) -> Values:
             x.groupby("seed").record_fitness.max()
             for x in (curves[curves.generation <= after], curves[curves.generation > after])
         )
-        gains: pd.Series = late - early
-        return gains.reindex(seeds)
+        gains: pd.Series = (late - early).reindex(seeds)
+        return gains
 
     return values
 
