@@ -43,6 +43,13 @@ def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
+def _shares_up_to(axes: Axes, highest: float) -> None:
+    """A change too small to count should look small."""
+    top = max(2 * LEAST_CHANGE, 1.15 * highest)
+    axes.set_ylim(-0.03 * top, top)
+    axes.yaxis.set_major_formatter(_percent)
+
+
 def _short(name: str) -> str:
     """Matplotlib would leave a label that starts with an underscore out of a legend."""
     return " " * name.startswith("_") + (name if len(name) <= 26 else name[:25] + "…")
@@ -68,9 +75,8 @@ def _information(x: ChannelSignalling, axes: Axes) -> None:
 def _response(x: ChannelListening, axes: Axes) -> None:
     for name, changes in x.by_step.items():
         axes.plot(range(1, len(changes) + 1), changes, marker=".", label=_short(name))
-    top = max(2 * LEAST_CHANGE, 1.15 * np.max(list(x.by_step.values())))
-    axes.set(xlabel="Steps since the swap", ylabel="Mean change, of its range", ylim=(-0.03 * top, top))
-    axes.yaxis.set_major_formatter(_percent)
+    axes.set(xlabel="Steps since the swap", ylabel="Mean change, of its range")
+    _shares_up_to(axes, max(map(max, x.by_step.values())))
     axes.legend()
 
 
@@ -88,7 +94,7 @@ def _meanings(code: Code, channel: int, limits: tuple[float, float], axes: Axes)
         axes.stairs(base + 0.85 * shares / shares.max(), edges, baseline=base, fill=True, color=colour)
         axes.axhline(base, color=colour, lw=0.6)
     axes.set_yticks(0.3 - np.arange(len(code.roles)), [_short(role.role) for role in code.roles])
-    axes.set_xlabel("Signal")
+    axes.set(xlabel="Signal", xticks=np.linspace(*limits, 5))
     axes.tick_params(left=False)
     axes.spines["left"].set_visible(False)
 
@@ -124,7 +130,7 @@ def _reaction(x: Arrival, action: str, axes: Axes) -> None:
     axes.plot(x.offsets, x.observed[action], label="as it happened", lw=2)
     axes.plot(x.offsets, x.withheld[action], label="with the news withheld", ls="--")
     axes.set_ylabel("Change from the arrival")
-    axes.yaxis.set_major_formatter(_percent)
+    _shares_up_to(axes, max(x.observed[action] + x.withheld[action]))
     _around_arrival(axes)
 
 
