@@ -1,5 +1,6 @@
 """Chang and Worlanyo's foraging: Tables 2 and 3, and Figure 5."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -110,14 +111,13 @@ def _gain(after: int) -> Values:
             x.groupby("seed").record_fitness.max()
             for x in (curves[curves.generation <= after], curves[curves.generation > after])
         )
-        gains: pd.Series = (late - early).reindex(seeds)
-        return gains
+        return (late - early).reindex(seeds)
 
     return values
 
 
 def _noise(findings: Findings, name: str, rule: Rule) -> pd.Series:
-    return column("fitness_sd")(findings, name, rule) / np.sqrt(_TRAINING_TRIALS)
+    return column("fitness_sd")(findings, name, rule) / math.sqrt(_TRAINING_TRIALS)
 
 
 def _luck(findings: Findings, name: str, rule: Rule) -> pd.Series:
