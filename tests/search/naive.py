@@ -12,6 +12,7 @@ from rolecall.search.neat.genome import GENE, NODE, Genomes
 class Node(NamedTuple):
     bias: float = 0.0
     slope: float = 0.0
+    activation: int = 0
 
 
 class Link(NamedTuple):
@@ -28,13 +29,15 @@ class Genome(NamedTuple):
 def read_genomes(neat: Neat) -> list[Genome]:
     state = neat.state()
     fields = "target", "source", "value", "slope", "enabled", "delayed"
-    genes = list(zip(*(state[f"genome_{field}"].tolist() for field in fields), strict=True))
+    columns = [state[f"genome_{field}"] for field in fields]
+    columns.append(state.get("genome_activation", 0 * columns[0]))
+    genes = list(zip(*(column.tolist() for column in columns), strict=True))
     start = state["genome_start"]
     genomes = [Genome({}, {}) for _ in start[1:]]
     for genome, begin, end in zip(genomes, start[:-1], start[1:], strict=True):
-        for target, source, value, slope, enabled, delayed in genes[begin:end]:
+        for target, source, value, slope, enabled, delayed, activation in genes[begin:end]:
             if source == NODE:
-                genome.nodes[target] = Node(value, slope)
+                genome.nodes[target] = Node(value, slope, activation)
             else:
                 genome.links[source, target] = Link(value, enabled, delayed)
     return genomes
@@ -44,8 +47,8 @@ def as_arrays(*genomes: Genome) -> Genomes:
     genes, start = [], [0]
     for nodes, links in genomes:
         genes += sorted(
-            [(node, NODE, bias, slope, True, False) for node, (bias, slope) in nodes.items()]
-            + [(target, source, link[0], 0, *link[1:]) for (source, target), link in links.items()]
+            [(node, NODE, bias, slope, True, False, kind) for node, (bias, slope, kind) in nodes.items()]
+            + [(target, source, link[0], 0, *link[1:], 0) for (source, target), link in links.items()]
         )
         start.append(len(genes))
     return Genomes(np.array(genes, GENE), np.array(start, np.int64))

@@ -42,6 +42,12 @@ def test_packed_networks_agree_with_the_naive_evaluator(preset):
     recurrent=st.booleans(),
     keep_split_links=st.booleans(),
     stay_disabled=st.sampled_from([0.0, 0.75, 1.0]),
+    start_hidden=st.integers(0, 2),
+    start_share=st.sampled_from([1.0, 0.5, 0.0]),
+    start_loops=st.booleans(),
+    start_one_input=st.booleans(),
+    delete_node=st.sampled_from([0.0, 0.3]),
+    delete_link=st.sampled_from([0.0, 0.6]),
     seed=st.integers(0, 2**70),
 )
 def test_networks_keep_the_packed_invariants(preset, inputs, outputs, population, seed, **changes):

@@ -119,19 +119,24 @@ def test_memory_is_linear_in_the_population():
     assert peak(10_000) < 110 * peak(100)
 
 
+LATER = RULE_NAMES[RULE_NAMES.index("start_hidden") :]
+LATER_VALUES = {"activations": ["sin"], "new_activation": "relu", "spared_species": 20}
+
+
 @pytest.mark.parametrize("name", RULE_NAMES)
 def test_every_setting_changes_the_run(name):
     # A run in which every rule has a part to play: old species, disabled links, a threshold on its floor.
     base = restless(keep_split_links=True, lowest_threshold=0.45, target_species=20, youth_age=4, old_age=8)
     base = base.replace(stagnation=4, value_limit=2, redraw=0.1, enable_link=0.1, interspecies=0.1, blend=0.4)
+    if name in LATER:
+        base = base.replace(start_hidden=1, activations=["tanh", "relu"])
     value = getattr(base, name)
-    other = (
-        not value
-        if isinstance(value, bool)
-        else (50 if value == 1 else 1)
-        if isinstance(value, int)
-        else value * 0.6
-    )
+    if name in LATER and not isinstance(value, bool):
+        other = LATER_VALUES.get(name, 0.3 if isinstance(value, float) else 4)
+    elif isinstance(value, int):
+        other = not value if isinstance(value, bool) else 50 if value == 1 else 1
+    else:
+        other = value * 0.6
     one, two = (drift(Neat(3, 2, settings=each), 30).ask() for each in (base, base.replace(**{name: other})))
     assert as_bytes(one) != as_bytes(two)
 

@@ -23,11 +23,12 @@ def weights_of(genomes):
     return genomes.genes["value"][1::2].tolist()
 
 
-def children_of(fitness, members, age=20, stalled=0):
+def children_of(fitness, members, age=20, stalled=0, **changes):
     members = np.array(members)
     reviewed_age, stalled = np.broadcast_arrays(np.add(age, 1), stalled, members)[:2]
     species = Species(NO_GENOMES, members, reviewed_age, stalled, *np.zeros((2, len(members))))
-    return allot(rank(np.repeat(np.array(fitness, float), members), members), species, NEAT4J).tolist()
+    standings = rank(np.repeat(np.array(fitness, float), members), members)
+    return allot(standings, species, as_rules(NeatSettings(**changes))).tolist()
 
 
 def parents_of(fitness, members, children, **changes):
@@ -90,6 +91,16 @@ def test_youth_is_boosted_and_age_is_penalised():
 
 def test_a_stagnant_species_ends_unless_it_holds_the_best():
     assert children_of([1, 1, 2], [3, 3, 3], stalled=[14, 15, 99]) == [3, 0, 6]
+
+
+def test_the_best_species_are_spared_and_each_gets_its_least_while_there_is_room():
+    assert children_of([1, 2, 4], [4, 4, 4], stalled=99, spared_species=2) == [0, 4, 8]
+    assert children_of([0, 0, 1], [4, 4, 4], stalled=[99, 0, 0], least_children=3) == [0, 3, 9]
+    assert children_of([0, 0, 1], [4, 4, 5], least_children=10) == [4, 4, 5]
+
+
+def test_gradual_shares_count_from_the_lowest_and_go_halfway():
+    assert children_of([10, 11, 13], [16, 12, 12], gradual_shares=True) == [8, 11, 21]  # to 0, 10 and 30
 
 
 def test_an_all_zero_generation_keeps_the_sizes():

@@ -20,11 +20,14 @@ def saved():
     return drift(fresh(), 8).state()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_resume_through_a_file_is_exact(preset, tmp_path):
-    original = drift(fresh(population=60, settings=restless(preset)), 10)
+LATER = {"start_hidden": 2, "activations": "sin relu", "activation_rate": 0.2, "delete_node": 0.2}
+
+
+@pytest.mark.parametrize("rules", [*map(restless, PRESETS), restless(**LATER)])
+def test_a_resume_through_a_file_is_exact(rules, tmp_path):
+    original = drift(fresh(population=60, settings=rules), 10)
     np.savez(tmp_path / "state.npz", allow_pickle=False, **original.state())
-    resumed = fresh(population=60, settings=restless(preset), seed=99)
+    resumed = fresh(population=60, settings=rules, seed=99)
     with np.load(tmp_path / "state.npz") as file:
         resumed.restore(file)
     assert resumed.generation == 10
@@ -38,12 +41,22 @@ def test_a_resume_through_a_file_is_exact(preset, tmp_path):
         ({"outputs": 1}, "outputs = 2, not 1"),
         ({"population": 13}, "population = 12, not 13"),
         ({"settings": restless(add_node=0.5)}, "add_node = 0.4, not 0.5"),
+        ({"settings": restless(delete_link=0.5)}, "delete_link = 0, not 0.5"),
         ({"signed_outputs": [False, True]}, r"signed_outputs\[1\]"),
     ],
 )
 def test_a_state_of_another_search_is_refused_by_name(saved, changes, message):
     with pytest.raises(RolecallError, match=message):
         fresh(**changes).restore(saved)
+
+
+def test_later_settings_and_activations_are_checked_too():
+    neat = fresh(settings=restless(**LATER))
+    state = neat.state()
+    with pytest.raises(RolecallError, match="start_hidden = 2, not 0"):
+        fresh().restore(state)
+    with pytest.raises(RolecallError, match="unknown activation"):
+        neat.restore(state | {"genome_activation": state["genome_activation"] + np.uint8(18)})
 
 
 def test_a_missing_reshaped_or_retyped_array_is_refused_and_changes_nothing(saved):

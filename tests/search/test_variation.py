@@ -18,7 +18,7 @@ STILL = {"mutate_values": 0, "add_node": 0, "add_link": 0}
 def mutants(genome, count=MANY, **changes):
     rules = as_rules(NeatSettings(**changes))
     return mutate(
-        as_arrays(*[genome] * count), np.zeros(count, bool), 1, Innovations(2), rules, new_stream(0)
+        as_arrays(*[genome] * count), np.zeros(count, bool), 1, 1, Innovations(2), rules, new_stream(0)
     )
 
 
@@ -37,7 +37,7 @@ def test_the_first_generation_is_fully_connected_with_neat4j_ranges():
     genomes = read_genomes(Neat(2, 2, population=1000))
     assert {tuple(genome.links) for genome in genomes} == {((0, 2), (1, 2), (0, 3), (1, 3))}
     weights = [genome.links[1, 3].weight for genome in genomes]
-    biases, slopes = np.transpose([genome.nodes[2] for genome in genomes])
+    biases, slopes, _ = np.transpose([genome.nodes[2] for genome in genomes])
     quartiles = np.quantile([weights, biases, slopes], [0, 0.5, 1], axis=1).T
     np.testing.assert_allclose(quartiles, [[-1, 0, 1], [0, 0.5, 1], [-1, 0, 1]], atol=0.1)
 
@@ -131,3 +131,17 @@ def test_a_link_disabled_in_either_parent_mostly_stays_so():
     disabled = Genome({1: Node()}, {(0, 1): Link(enabled=False)})
     for parents in (ONE_LINK, disabled), (disabled, ONE_LINK):
         assert offspring(*parents)["enabled"].mean(axis=0) == pytest.approx([1, 0.25], abs=0.025)
+
+
+def test_a_lost_node_takes_its_links_and_outputs_are_never_lost():
+    links = {(0, 2): Link(), (2, 3): Link(), (3, 1): Link(), (3, 3): Link(delayed=True), (0, 1): Link()}
+    children = mutants(Genome(dict.fromkeys([1, 2, 3], Node()), links), 200, **STILL, delete_node=1)
+    left = {tuple(children.genome(k)[["source", "target"]].tolist()) for k in range(200)}
+    assert left == {((NODE, 1), (0, 1), (NODE, 2), (0, 2)), ((NODE, 1), (0, 1), (3, 1), (NODE, 3), (3, 3))}
+    assert (mutants(ONE_LINK, 5, **STILL, delete_node=1).lengths == 2).all()
+    assert (mutants(ONE_LINK, 5, **STILL, delete_link=1).genes["source"] == NODE).all()
+
+
+def test_a_hidden_node_takes_its_activation_from_either_parent():
+    one, two = (Genome({1: Node(), 2: Node(activation=kind)}, {}) for kind in (4, 6))
+    assert offspring(one, two)["activation"].mean(axis=0) == pytest.approx([0, 5], abs=0.06)

@@ -34,6 +34,8 @@ def _inherit(child: Genes, parent: Genes, rules: Rules, stream: Stream) -> None:
             share = 0.5 if blend else below(stream, 2)
             gene.value = (1 - share) * gene.value + share * match.value
             gene.slope = (1 - share) * gene.slope + share * match.slope
+            if gene.activation != match.activation and below(stream, 2):
+                gene.activation = match.activation
             if not (gene.enabled and match.enabled):
                 gene.enabled = uniform(stream) >= rules.stay_disabled
             ours += 1

@@ -22,6 +22,7 @@ _FIELDS = [
     ("slope", np.float32),  # only outputs use it
     ("enabled", np.bool_),
     ("delayed", np.bool_),
+    ("activation", np.uint8),  # only hidden nodes use it, and only if the settings list activations
 ]
 GENE = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
 
@@ -60,15 +61,6 @@ def allocate(lengths: Indices) -> Genomes:
 
 
 NO_GENOMES = allocate(np.zeros(0, np.int64))
-
-
-def fully_connected(inputs: int, outputs: int, population: int) -> Genomes:
-    """Genomes that link every input to every output, with all values 0."""
-    genes = np.zeros((population, outputs, 1 + inputs), GENE)
-    genes["target"] = inputs + np.arange(outputs)[:, None]
-    genes["source"] = np.arange(NODE, inputs)
-    genes["enabled"] = True
-    return Genomes(genes.ravel(), np.arange(population + 1, dtype=np.int64) * genes[0].size)
 
 
 def gather(chosen: Indices, first: Genomes, second: Genomes = NO_GENOMES) -> Genomes:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rolecall.engine.cache import compiled, helper
+from rolecall.engine.packed import Activation
 from rolecall.search.neat.chance import Stream, below, noise
 from rolecall.search.neat.genome import (
     GENE,
@@ -17,9 +18,10 @@ from rolecall.search.neat.genome import (
     locate,
 )
 from rolecall.search.neat.innovation import Innovations
-from rolecall.search.neat.rules import Rules
+from rolecall.search.neat.rules import ANY_ACTIVATION, Rules
 
 _NONE = -1
+_ACTIVATIONS = len(Activation)
 
 
 def grow(
@@ -27,6 +29,7 @@ def grow(
     new_node: Flags,
     new_link: Flags,
     inputs: int,
+    outputs: int,
     innovations: Innovations,
     rules: Rules,
     stream: Stream,
@@ -35,21 +38,21 @@ def grow(
     splits = np.full((genomes.size, 2), _NONE, np.int64)  # the link to split and the node to put on it
     for index in new_node.nonzero()[0].tolist():
         genome = genomes.genome(index)
-        link = _choose_link(genome, stream)
+        link = _choose_link(genome, rules, stream)
         if link != _NONE:
             splits[index] = link, innovations.node_for(genome, link)
     room = len(genomes.genes) + 3 * np.count_nonzero(new_node) + np.count_nonzero(new_link)
     grown = Genomes(np.empty(room, GENE), np.zeros_like(genomes.start))
-    _grow(genomes, splits, new_link, grown, inputs, rules, stream)
+    _grow(genomes, splits, new_link, grown, inputs, outputs, rules, stream)
     return Genomes(grown.genes[: grown.start[-1]], grown.start)
 
 
 @compiled
-def _choose_link(genome: Genes, stream: Stream) -> int:
-    """One of the enabled links, each as likely as the others."""
+def _choose_link(genome: Genes, rules: Rules, stream: Stream) -> int:
+    """One of the links that can be split, each as likely as the others."""
     chosen, seen = _NONE, 0
     for index in range(len(genome)):
-        if genome[index].source != NODE and genome[index].enabled:
+        if genome[index].source != NODE and (genome[index].enabled or rules.split_disabled):
             seen += 1
             if below(stream, seen) == 0:
                 chosen = index
@@ -63,6 +66,7 @@ def _grow(
     new_link: Flags,
     grown: Genomes,
     inputs: int,
+    outputs: int,
     rules: Rules,
     stream: Stream,
 ) -> None:
@@ -73,7 +77,7 @@ def _grow(
         if splits[index, 0] != _NONE:
             length = _add_node(room, length, splits[index, 0], splits[index, 1], rules, stream)
         if new_link[index]:
-            length = _add_link(room, length, inputs, rules, stream)
+            length = _add_link(room, length, inputs, outputs, rules, stream)
         grown.start[index + 1] = grown.start[index] + length
 
 
@@ -89,12 +93,31 @@ def _add_node(room: Genes, length: int, link: int, node: int, rules: Rules, stre
         length -= 1
     bias = rules.new_bias * noise(stream, rules.gaussian)
     length = _insert(room, length, node, NODE, bias, False)
+    room[locate(room[:length], innovation(node, NODE))].activation = first_activation(rules, stream)
     length = _insert(room, length, node, source, 1.0, False)
     return _insert(room, length, target, node, weight, delayed)  # only this link can close a loop
 
 
 @helper
-def _add_link(room: Genes, length: int, inputs: int, rules: Rules, stream: Stream) -> int:
+def first_activation(rules: Rules, stream: Stream) -> int:
+    named = int(rules.new_activation)
+    return any_activation(rules, stream) if named == ANY_ACTIVATION else named
+
+
+@helper
+def any_activation(rules: Rules, stream: Stream) -> int:
+    """One of the settings' activations, each as likely as the others. It is 0 if they list none."""
+    chosen = seen = 0
+    for kind in range(_ACTIVATIONS):
+        if int(rules.activations) >> kind & 1:  # type: ignore[call-overload]  # a bit for each
+            seen += 1
+            if below(stream, seen) == 0:
+                chosen = kind
+    return chosen
+
+
+@helper
+def _add_link(room: Genes, length: int, inputs: int, outputs: int, rules: Rules, stream: Stream) -> int:
     """Link two nodes of the genome `room[:length]` that had no link, and return the new length."""
     genome = room[:length]
     nodes, count = np.empty(length, np.int64), 0
@@ -102,9 +125,11 @@ def _add_link(room: Genes, length: int, inputs: int, rules: Rules, stream: Strea
         if genome[index].source == NODE:
             nodes[count] = genome[index].target
             count += 1
-    for _ in range(int(rules.link_tries)):
-        drawn = below(stream, inputs + count)
-        source = drawn if drawn < inputs else nodes[drawn - inputs]
+    skipped = 0 if rules.link_from_outputs else outputs  # they come first
+    sources = inputs + count - skipped
+    for _ in range(int(rules.link_tries) if sources else 0):
+        drawn = below(stream, sources)
+        source = drawn if drawn < inputs else nodes[drawn - inputs + skipped]
         target = nodes[below(stream, count)]
         place = locate(genome, innovation(target, source))
         if place < length and genome[place].target == target and genome[place].source == source:
@@ -145,5 +170,5 @@ def _insert(room: Genes, length: int, target: int, source: int, value: float, de
         room[index] = room[index - 1]
     gene = room[place]
     gene.target, gene.source, gene.value, gene.slope = target, source, value, 0.0
-    gene.enabled, gene.delayed = True, delayed
+    gene.enabled, gene.delayed, gene.activation = True, delayed, 0
     return length + 1

@@ -3,12 +3,14 @@
 import numpy as np
 
 from rolecall.engine.cache import compiled, helper
+from rolecall.engine.neat_python_names import FUNCTIONS
 from rolecall.engine.packed import Activation, Networks
 from rolecall.search.neat.genome import NODE, Flags, Genes, Genomes, Indices, genome_at, innovation, locate
 from rolecall.search.neat.rules import Rules
 
 _TANH, _LOGISTIC = int(Activation.TANH), int(Activation.LOGISTIC)
 _UNUSED = -1
+_FACTOR = np.array([factor for _, factor in sorted(FUNCTIONS.values())])
 
 
 def pack(genomes: Genomes, inputs: int, signed_outputs: Flags, rules: Rules) -> Networks:
@@ -183,7 +185,10 @@ def _write_nodes(
         output = label < room.outputs
         signed = signed_outputs[label] if output else rules.signed_hidden != 0
         gain = rules.steepness * (-gene.slope if output and rules.evolve_slopes else 1.0)
-        room.label[slot] = label
-        room.activation[slot] = _TANH if signed else _LOGISTIC
+        activation = _TANH if signed else _LOGISTIC
+        if rules.activations:
+            activation = activation if output else gene.activation
+            gain *= _FACTOR[activation]
+        room.label[slot], room.activation[slot] = label, activation
         room.response[slot] = gain
         room.bias[slot] = gain * (room.bias[slot] + (-gene.value if rules.subtract_bias else gene.value))

@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from rolecall.engine.packed import Networks
 from rolecall.errors import RolecallError
+from rolecall.search.arguments import scores, whole
 from rolecall.search.neat.chance import new_stream
 from rolecall.search.neat.crossover import cross
-from rolecall.search.neat.genome import Floats, fully_connected
 from rolecall.search.neat.innovation import Innovations
-from rolecall.search.neat.mutation import mutate, randomise
+from rolecall.search.neat.mutation import mutate
 from rolecall.search.neat.packing import pack
-from rolecall.search.neat.rules import RULE_NAMES, as_rules
+from rolecall.search.neat.rules import as_numbers, as_rules
 from rolecall.search.neat.selection import allot, choose_parents, rank
 from rolecall.search.neat.settings import NeatSettings
 from rolecall.search.neat.species import NO_SPECIES, keep, review, speciate, steer
+from rolecall.search.neat.start import first_genomes
 from rolecall.search.neat.state import State, load, save
 
 _DEFAULTS = NeatSettings()
@@ -39,9 +40,9 @@ class Neat:
         seed: int = 0,
         signed_outputs: Sequence[bool] | None = None,
     ) -> None:
-        self._inputs = inputs = _whole("inputs", inputs, least=0)
-        outputs = _whole("outputs", outputs, least=1)
-        population = _whole("population", population, least=1)
+        self._inputs = inputs = whole("inputs", inputs, least=0)
+        outputs = whole("outputs", outputs, least=1)
+        population = whole("population", population, least=1)
         if not isinstance(settings, NeatSettings):
             raise RolecallError(f"settings should be a NeatSettings, not a {type(settings).__name__}")
         self._signed = np.array([False] * outputs if signed_outputs is None else signed_outputs, np.bool_)
@@ -52,15 +53,15 @@ class Neat:
             "inputs": inputs,
             "outputs": outputs,
             "population": population,
-            **{name: getattr(settings, name) for name in RULE_NAMES},
+            **as_numbers(settings),
             **{f"signed_outputs[{index}]": signed for index, signed in enumerate(self._signed.tolist())},
         }
 
-        stream = new_stream(_whole("seed", seed, least=0))
-        genomes = fully_connected(inputs, outputs, population)
-        randomise(genomes.genes, rules, stream)
+        stream = new_stream(whole("seed", seed, least=0))
+        genomes = first_genomes(inputs, outputs, population, rules, stream)
         genomes, species = speciate(genomes, NO_SPECIES, settings.threshold, inputs, rules)
-        self._state = State(0, genomes, species, settings.threshold, Innovations(inputs + outputs), stream)
+        innovations = Innovations(inputs + outputs + settings.start_hidden)
+        self._state = State(0, genomes, species, settings.threshold, innovations, stream)
 
     @property
     def generation(self) -> int:
@@ -81,12 +82,12 @@ class Neat:
         generation, genomes, species, threshold, innovations, stream = self._state
         rules = self._rules
 
-        standings = rank(_scores(fitness, genomes.size), species.members)
+        standings = rank(scores(fitness, genomes.size), species.members)
         species = review(species, genomes, standings.champions, standings.best, standings.mean, rules)
         children = allot(standings, species, rules)
         parents = choose_parents(standings, species.members, children, rules, stream)
         genomes = cross(genomes, parents.fitter, parents.other, rules, stream)
-        genomes = mutate(genomes, parents.elite, self._inputs, innovations, rules, stream)
+        genomes = mutate(genomes, parents.elite, self._inputs, len(self._signed), innovations, rules, stream)
         threshold = steer(threshold, self.species, rules)
         genomes, species = speciate(genomes, keep(species, children > 0), threshold, self._inputs, rules)
 
@@ -102,19 +103,3 @@ class Neat:
         A damaged or mismatched state raises `RolecallError` and changes nothing.
         """
         self._state = load(state, self._setup)
-
-
-def _whole(name: str, value: object, *, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise RolecallError(f"{name} should be a whole number of at least {least}, not {value!r}")
-    return int(value)
-
-
-def _scores(fitness: ArrayLike, population: int) -> Floats:
-    try:
-        scores = np.asarray(fitness, np.float64)
-    except (TypeError, ValueError) as error:
-        raise RolecallError(f"fitness should be numbers: {error}") from None
-    if scores.shape != (population,):
-        raise RolecallError(f"fitness should have the shape ({population},), not {scores.shape}")
-    return scores

@@ -57,15 +57,27 @@ def allot(standings: Standings, species: Species, rules: Rules) -> Indices:
     )
     leader = standings.best.argmax()
     thriving = species.stalled < rules.stagnation
-    thriving[leader] = True
-    claims = (standings.mean - standings.floor) * factor * thriving
+    thriving[(-standings.best).argsort(kind="stable")[: int(rules.spared_species)]] = True
+    floor = _lowest(standings, thriving) if rules.gradual_shares else standings.floor
+    claims = np.maximum(standings.mean - floor, 0) * factor * thriving
     if not claims.any():  # nothing tells the genomes apart
         return species.members
-    children = apportion(claims, len(standings.ranked))
+    seats = len(standings.ranked)
+    least = min(int(rules.least_children), seats // thriving.sum()) * thriving
+    if rules.gradual_shares:
+        halfway = (np.maximum(claims / claims.cumsum()[-1] * seats, least) + species.members * thriving) / 2
+        claims = np.maximum(halfway / halfway.cumsum()[-1] * seats - least, 1e-9) * thriving
+    children: Indices = least + apportion(claims, seats - least.sum())
     if children[leader] == 0:
         children[children.argmax()] -= 1
         children[leader] = 1
     return children
+
+
+def _lowest(standings: Standings, chosen: Flags) -> float:
+    """The lowest fitness in the chosen species, or the floor if one of them holds a NaN."""
+    last = np.append(standings.first[1:], len(standings.ranked)) - 1
+    return float(np.clip(standings.fitness[standings.ranked[last[chosen]]].min(), standings.floor, _HUGE))
 
 
 def apportion(claims: Floats, seats: int) -> Indices:
@@ -79,7 +91,7 @@ def apportion(claims: Floats, seats: int) -> Indices:
 def choose_parents(
     standings: Standings, members: Indices, children: Indices, rules: Rules, stream: Stream
 ) -> Parents:
-    """Each species' best is copied, and tournaments among its top members choose the other parents."""
+    """Each species' best are copied, and tournaments among its top members choose the other parents."""
     count, rounds = len(members), int(rules.tournament)
     home = np.arange(count).repeat(children)
     top = np.ceil(rules.survival * members - 1e-9).astype(np.int64)  # 0.14 * 50 is a shade over 7
@@ -96,11 +108,10 @@ def choose_parents(
 
     copied = members >= rules.elite_from
     copied[standings.best.argmax()] = True
-    copied &= children > 0
-    places = (children.cumsum() - children)[copied]
-    one[places] = two[places] = standings.champions[copied]
-    elite = np.zeros(len(home), np.bool_)
-    elite[places] = True
+    copies = copied * np.minimum(np.maximum(standings.scored, 1), int(rules.elites))
+    birth = np.arange(len(home)) - (children.cumsum() - children)[home]  # order within the species
+    elite = birth < copies[home]
+    one[elite] = two[elite] = standings.ranked[(standings.first[home] + birth)[elite]]
 
     swap = standings.fitness[two] > standings.fitness[one]
     return Parents(np.where(swap, two, one), np.where(swap, one, two), elite)

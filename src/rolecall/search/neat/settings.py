@@ -2,13 +2,18 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from rolecall.settings import NonNegative, Positive, Real, Settings, Share, Whole
+from rolecall.engine.neat_python_names import FUNCTIONS
+from rolecall.settings import NonNegative, Positive, Real, Settings, Share, Whole, suggest
 
 Count = Annotated[Whole, Field(ge=1, le=10**9)]
 Age = Annotated[Whole, Field(ge=0, le=10**9)]
 Tries = Annotated[Whole, Field(ge=1, le=1000)]
+Few = Annotated[Whole, Field(ge=0, le=1000)]
+Words = Annotated[
+    tuple[str, ...], BeforeValidator(lambda x: x.replace(",", " ").split() if isinstance(x, str) else x)
+]
 
 _NOT_NEAT4J: dict[str, Any] = {
     "recurrent": False,
@@ -149,6 +154,69 @@ class NeatSettings(Settings):
     stay_disabled: Share = Field(
         default=0.75, description="Chance that a link disabled in either parent is disabled in the child"
     )
+
+    # What neat-python's config files ask for. Saved states list settings in this order: add new ones last.
+    start_hidden: Few = Field(
+        default=0, description="Hidden nodes of a first genome, between all inputs and outputs"
+    )
+    start_direct: bool = Field(
+        default=True, description="Its inputs link to its outputs too, past the hidden nodes"
+    )
+    start_loops: bool = Field(
+        default=False, description="Each of its nodes links to itself, if loops are allowed"
+    )
+    start_share: Share = Field(default=1.0, description="Share of those links that it has, chosen at random")
+    start_one_input: bool = Field(default=False, description="It has only the links from one random input")
+    activations: Words = Field(
+        default=(),
+        description="neat-python's functions for hidden nodes. With any, outputs are its sigmoid or tanh",
+    )
+    new_activation: str = Field(default="random", description="Which of those a new node has")
+    activation_rate: Share = Field(
+        default=0.0, description="Chance that a hidden node's is drawn anew as values mutate"
+    )
+    weight_reset: Share = Field(
+        default=0.0, description="Chance that each weight is drawn anew as values mutate"
+    )
+    bias_reset: Share = Field(default=0.0, description="Chance that each bias is drawn anew as values mutate")
+    disable_link: Share = Field(default=0.0, description="Chance that each link is disabled as values mutate")
+    delete_link: Share = Field(default=0.0, description="Chance that a child loses a link")
+    delete_node: Share = Field(
+        default=0.0, description="Chance that a child loses a hidden node and its links"
+    )
+    one_structural: bool = Field(default=False, description="A child gains or loses one node or link at most")
+    link_from_outputs: bool = Field(default=True, description="A new link can start at an output")
+    split_disabled: bool = Field(default=False, description="A new node can split a disabled link too")
+    distance_by_kind: bool = Field(
+        default=False, description="Use neat-python's distance: a mean over nodes plus a mean over links"
+    )
+    join_nearest: bool = Field(
+        default=False,
+        description="A genome joins the nearest species, which the one nearest its last stands for",
+    )
+    gradual_shares: bool = Field(
+        default=False, description="A species moves halfway to a share that counts from the lowest fitness"
+    )
+    elites: Count = Field(default=1, description="How many of a species' best are copied")
+    least_children: Age = Field(
+        default=0, description="Children of any species that is not stagnant, if there is room"
+    )
+    spared_species: Count = Field(
+        default=1, description="How many of the best species never count as stagnant"
+    )
+
+    @model_validator(mode="after")
+    def _knows_its_activations(self) -> Self:
+        for name in self.activations:
+            if name not in FUNCTIONS:
+                raise ValueError(f"activations has the unknown {name!r:.60}. {suggest(name, FUNCTIONS)}")
+        if self.new_activation not in ("random", *self.activations):
+            raise ValueError(
+                f"new_activation should be random or among activations, not {self.new_activation!r:.60}"
+            )
+        if self.activation_rate and not self.activations:
+            raise ValueError("activation_rate needs activations to choose from")
+        return self
 
     @model_validator(mode="before")
     @classmethod

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall.engine.cache import compiled, helper
+from rolecall.engine.cache import compiled
+from rolecall.search.neat.distance import distance
 from rolecall.search.neat.genome import (
     NO_GENOMES,
-    NODE,
     Flags,
     Floats,
-    Genes,
     Genomes,
     Indices,
     gather,
     genome_among,
     genome_at,
-    innovation,
 )
 from rolecall.search.neat.rules import Rules
+
+_HOMELESS = -1
 
 
 class Species(NamedTuple):
@@ -42,7 +42,8 @@ def speciate(
     old = len(species.members)
     home = np.empty(genomes.size, np.int64)
     representative = np.arange(old + genomes.size, dtype=np.int64)
-    _assign(genomes, species.representatives, threshold, inputs, rules, home, representative)
+    assign = _assign_nearest if rules.join_nearest else _assign
+    assign(genomes, species.representatives, threshold, inputs, rules, home, representative)
     members = np.bincount(home)
     living = members.nonzero()[0]
     row = np.minimum(living, old)  # every new species reads the one row that is appended below
@@ -65,6 +66,8 @@ def review(
     count = len(champions)
     latest = count + champions
     chosen = np.where(new_best, latest, np.arange(count)) if rules.best_ever_represents else latest
+    if rules.join_nearest:
+        chosen = np.arange(count)
     return Species(
         representatives=gather(chosen, species.representatives, genomes),
         members=species.members,
@@ -108,7 +111,7 @@ def _assign(
         genome, species = genome_at(genomes, index), 0
         while species < count:
             other = genome_among(known, genomes, representative[species])
-            if _distance(genome, other, inputs, rules, threshold) < threshold:
+            if distance(genome, other, inputs, rules, threshold) < threshold:
                 break
             species += 1
         if species == count:
@@ -117,40 +120,37 @@ def _assign(
         home[index] = species
 
 
-@helper
-def _distance(first: Genes, second: Genes, inputs: int, rules: Rules, limit: float) -> float:
-    """Stanley and Miikkulainen's Eq. 1, with c1 = c2. It may stop once it has reached the limit."""
-    ours = theirs = links = nodes = 0  # the last two count matches
-    lone_links, difference = 0, 0.0
-    while ours < len(first) and theirs < len(second):
-        gene, match = first[ours], second[theirs]
-        ahead = innovation(gene.target, gene.source) - innovation(match.target, match.source)
-        if ahead == 0:
-            if gene.source == NODE:
-                nodes += 1
-            else:
-                links += 1
-                difference += abs(gene.value - match.value)
-            ours += 1
-            theirs += 1
+@compiled
+def _assign_nearest(
+    genomes: Genomes,
+    known: Genomes,
+    threshold: float,
+    inputs: int,
+    rules: Rules,
+    home: Indices,
+    representative: Indices,
+) -> None:
+    """As neat-python does: each species first takes the genome nearest its representative as its new one."""
+    old = count = len(known.start) - 1
+    for index in range(len(home)):
+        home[index] = _HOMELESS
+    for species in range(old):
+        nearest, least = 0, np.inf
+        for index in range(len(home)):
+            if home[index] == _HOMELESS:
+                apart = distance(genome_at(genomes, index), genome_at(known, species), inputs, rules, least)
+                if apart < least:
+                    nearest, least = index, apart
+        home[nearest], representative[species] = species, old + nearest
+    for index in range(len(home)):
+        if home[index] != _HOMELESS:
             continue
-        lone_links += (gene.source if ahead < 0 else match.source) != NODE
-        if not rules.normalise_distance and rules.unmatched_cost * lone_links >= limit:
-            return limit
-        ours += ahead < 0
-        theirs += ahead > 0
-    if rules.count_nodes:  # and the inputs, which every genome has and none stores
-        one, two, matched = inputs + len(first), inputs + len(second), inputs + nodes + links
-    else:
-        one, two, matched = _count_links(first), _count_links(second), links
-    genes = max(one, two, 1) if rules.normalise_distance else 1
-    unmatched = one + two - 2 * matched
-    return rules.unmatched_cost * unmatched / genes + rules.weight_cost * difference / max(matched, 1)
-
-
-@helper
-def _count_links(genome: Genes) -> int:
-    count = 0
-    for index in range(len(genome)):
-        count += genome[index].source != NODE
-    return count
+        home[index], least = count, threshold
+        for species in range(count):
+            other = genome_at(genomes, representative[species] - old)
+            apart = distance(genome_at(genomes, index), other, inputs, rules, least)
+            if apart < least:
+                home[index], least = species, apart
+        if home[index] == count:
+            representative[count] = old + index
+            count += 1

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from rolecall.engine.packed import Activation
 from rolecall.errors import RolecallError
 from rolecall.search.neat.chance import Stream
 from rolecall.search.neat.genome import GENE, NODE, Genomes, Indices
 from rolecall.search.neat.innovation import Innovations
+from rolecall.search.neat.rules import RULE_NAMES, as_numbers
+from rolecall.search.neat.settings import NeatSettings
 from rolecall.search.neat.species import Species
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -20,7 +23,8 @@ Arrays = Mapping[str, NDArray[Any]]
 _VERSION = 1
 _MOST = 2**30  # of ids and counters, which leaves them room to grow within 32 bits
 _LARGEST_VALUE = 1e10  # above any that the settings allow
-_GENE_FIELDS = GENE.names or ()
+# Settings that the first release lacked. They are saved apart, and only if they are in use.
+_LATER = {name: as_numbers(NeatSettings())[name] for name in RULE_NAMES[RULE_NAMES.index("start_hidden") :]}
 
 
 class State(NamedTuple):
@@ -38,16 +42,18 @@ def save(state: State, setup: Mapping[str, float]) -> dict[str, NDArray[Any]]:
     """The state as new arrays, with the `setup` that it is only good for."""
     arrays: dict[str, Any] = {
         "version": np.int64(_VERSION),
-        "setup": np.array(list(setup.values()), np.float64),
+        "setup": np.array([setup[name] for name in setup if name not in _LATER], np.float64),
         "generation": np.int64(state.generation),
         "threshold": np.float64(state.threshold),
         "stream": state.stream,
         "next_node": np.int64(state.innovations.next_node),
         "splits": state.innovations.rows(),
     }
+    if any(setup[name] != usual for name, usual in _LATER.items()):
+        arrays["later_setup"] = np.array([setup[name] for name in _LATER], np.float64)
     for name, genomes in ("genome", state.genomes), ("representative", state.species.representatives):
         arrays[f"{name}_start"] = genomes.start
-        arrays |= {f"{name}_{field}": genomes.genes[field] for field in _GENE_FIELDS}
+        arrays |= {f"{name}_{field}": genomes.genes[field] for field in _gene_fields(setup)}
     arrays |= {f"species_{name}": getattr(state.species, name) for name in Species._fields[1:]}
     return {name: np.array(array) for name, array in arrays.items()}
 
@@ -89,6 +95,10 @@ def load(arrays: Arrays, setup: Mapping[str, float]) -> State:
     )
 
 
+def _gene_fields(setup: Mapping[str, float]) -> list[str]:
+    return [field for field in GENE.names or () if field != "activation" or setup["activations"]]
+
+
 def _require(holds: object, problem: str) -> None:
     if not holds:
         raise RolecallError(f"the saved search state is damaged: {problem}")
@@ -115,13 +125,16 @@ def _check_setup(arrays: Arrays, setup: Mapping[str, float]) -> None:
     if version != _VERSION:
         raise RolecallError(f"the saved search state has format {version}; this Rolecall reads {_VERSION}")
     saved = _read(arrays, "setup", np.float64, (None,))
-    for (name, ours), theirs in zip(setup.items(), saved, strict=False):
-        if ours != theirs:
+    later = _read(arrays, "later_setup", np.float64, (None,)) if "later_setup" in arrays else np.zeros(0)
+    names = [name for name in setup if name not in _LATER]
+    found = dict(zip(names, saved, strict=False)) | _LATER | dict(zip(_LATER, later, strict=False))
+    for name, theirs in found.items():
+        if (ours := setup[name]) != theirs:
             raise RolecallError(
                 f"the search state was saved with {name} = {theirs:.12g}, not {ours:.12g}. "
                 "Resume with the same settings, or start a new run."
             )
-    _require(len(saved) == len(setup), "setup has the wrong length")
+    _require(len(saved) == len(names) and len(later) <= len(_LATER), "setup has the wrong length")
 
 
 def _read_genomes(
@@ -129,11 +142,14 @@ def _read_genomes(
 ) -> Genomes:
     start = _read_counts(arrays, f"{name}_start", (count + 1,))
     _require(start[0] == 0 and (np.diff(start) > 0).all(), f"{name}_start does not rise from 0")
-    columns = {field: _read(arrays, f"{name}_{field}", GENE[field], (start[-1],)) for field in _GENE_FIELDS}
+    columns = {
+        field: _read(arrays, f"{name}_{field}", GENE[field], (start[-1],)) for field in _gene_fields(setup)
+    }
     genomes = Genomes(np.zeros(start[-1], GENE), start)
     for field, column in columns.items():
         genomes.genes[field] = column
     _check_genomes(genomes, int(setup["inputs"]), int(setup["outputs"]), next_node)
+    _require((genomes.genes["activation"] < len(Activation)).all(), "a node has an unknown activation")
     _require(setup["recurrent"] or not columns["delayed"].any(), "a feed-forward genome has a delayed link")
     return genomes
 
