@@ -19,6 +19,12 @@ def evolve(
     ] = None,
     generations: Annotated[int | None, typer.Option(help="In place of the experiment's.")] = None,
     changes: Changes = None,
+    neat_config: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Evolve with NEAT, by this neat-python config file. --set overrides it."
+        ),
+    ] = None,
     task: TaskFile = None,
     workers: Workers = None,
     device: Device = "cpu",
@@ -30,14 +36,16 @@ def evolve(
     """Evolve a controller. The same command again resumes, and more generations extend the run."""
     with working(if_stopped="What was saved is safe, and the same command resumes the run."):
         from rolecall.api import evolving
+        from rolecall.exchange.neat_python import changes_from
         from rolecall.experiment.evaluation import TEST_TRIALS
 
+        from_file = {} if neat_config is None else changes_from(neat_config)
         run = evolving.evolve(
             experiment,
             out=out,
             seed=seed,
             generations=generations,
-            settings=read_changes(changes),
+            settings=from_file | read_changes(changes),
             task=task,
             workers=workers,
             device=device,

@@ -15,6 +15,7 @@ from rolecall.experiment.sources import Source, experiment_from, needs_task_file
 from rolecall.experiment.task_file import run_file
 from rolecall.files import about
 from rolecall.network import Controller
+from rolecall.network.network import unnamed
 from rolecall.settings import suggest
 from rolecall.tasks.scripted import SCRIPTS
 from rolecall.world import BaseTask
@@ -63,6 +64,8 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
     with about(controller.path or Path("controller")):
         if task is None and controller.live_task is None and controller.own_parts:
             raise needs_task_file(controller.own_parts, controller.path)
+        if task is None and controller.live_task is None and not controller.task:
+            raise RolecallError("this network comes with no task: pass --task (in Python, task=)")
         own = Experiment.parse({"task": controller.live_task or controller.task}) if task is None else None
     experiment = own or experiment_from(task or "")
     if not controller.own_parts:
@@ -77,7 +80,13 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
 
 
 def _refuse_other_body(what: str, wanted: tuple[str, ...], given: tuple[str, ...]) -> None:
-    if wanted != given:
+    if wanted in (unnamed("input", len(wanted)), unnamed("output", len(wanted))):
+        if len(wanted) != len(given):
+            raise RolecallError(
+                f"the network has {len(wanted)} {wanted[0].split()[0]}s, but the task has {len(given)}: "
+                + ", ".join(given)
+            )
+    elif wanted != given:
 
         def summary(names: tuple[str, ...]) -> str:
             parts = [name.partition(".")[0] for name in names]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from rolecall.errors import RolecallError
 from rolecall.files import about, read_text, write_atomically
 from rolecall.network.brain import Brain
+from rolecall.network.neat_python import is_neat_python, network_from
 from rolecall.network.network import Network
 from rolecall.settings import Settings, check_format
 
@@ -46,7 +47,7 @@ class OneBrain:
 @dataclass(frozen=True, repr=False)
 class Controller:
     network: Network
-    task: dict[str, Any]  # as in a settings file
+    task: dict[str, Any]  # as in a settings file; empty for a network from elsewhere
     own_parts: dict[str, str] = field(default_factory=dict)  # the user's functions in it, with their digests
     task_changes: dict[str, Any] = field(default_factory=dict)  # settings that were changed from their task's
     live_task: Any = field(default=None, compare=False)  # the task itself, in the process that evolved it
@@ -88,9 +89,13 @@ class Controller:
             stored = json.loads(text)
         except json.JSONDecodeError as error:
             raise RolecallError(f"it is damaged or is not JSON: {error}") from None
+        if is_neat_python(stored):
+            return cls(network_from(stored), {}, path=path)
         check_format(stored, FORMAT)
         if not isinstance(stored, dict) or "network" not in stored:
-            raise RolecallError("it is not a Rolecall controller, such as a run's champion.json")
+            raise RolecallError(
+                "it is not a Rolecall controller, such as a run's champion.json, or a neat-python network"
+            )
         file = _File.parse(stored)
         return cls(file.network, file.task, file.own_parts, file.task_changes, path=path)
 

@@ -18,6 +18,11 @@ else:
     ActivationName = Literal[tuple(kind.name.lower() for kind in Activation)]
 
 
+def unnamed(what: str, count: int) -> tuple[str, ...]:
+    """What stands for the names of inputs or outputs that are known only by position."""
+    return tuple(f"{what} {k}" for k in range(count))
+
+
 class Link(Settings):
     source: Annotated[Whole, Field(ge=0)]  # a position: the inputs, then the nodes
     weight: Number
