@@ -9,7 +9,7 @@ from .api.reporting import write_report
 from .api.scoring import Scorer
 from .api.stressing import stress
 from .api.studying import Study, study
-from .catalogue import presets, scripts, show
+from .catalogue import champions, presets, scripts, show, studies
 from .errors import RolecallError
 from .experiment.run import Run
 from .experiment.search_settings import SearchSettings, Stage
@@ -169,6 +169,7 @@ __all__ = [
     "atan2",
     "audit",
     "bands",
+    "champions",
     "check",
     "clip",
     "cos",
@@ -195,6 +196,7 @@ __all__ = [
     "sin",
     "sqrt",
     "stress",
+    "studies",
     "study",
     "tanh",
     "to_int",

@@ -57,7 +57,7 @@ def edited(path, value):
         (("network", "nodes", 0, "links", 0, "weight"), math.nan, "weight"),
         (("network", "nodes", 1, "label"), 7, "same label"),
         (("network", "nodes", 1, "label"), 8, "output 'out'"),
-        (("network", "nodes", 1, "activation"), "gauss", "activation"),
+        (("network", "nodes", 1, "activation"), "swish", "activation"),
     ],
 )
 def test_an_unsound_network_is_refused(path, value, cause, tmp_path):

@@ -29,15 +29,20 @@ def test_every_preset_runs_with_the_papers_inputs_and_outputs(preset):
         "forage-free": (8, 3),
         "forage-fixed": (8, 2),
         "forage-silent": (4, 2),
+        "forage": (8, 3),
+        "two-roles": (18, 3),
+        "three-roles-one-channel": (28, 3),
+        "three-roles": (28, 4),
+        "four-roles": (38, 5),
     }
     run = evolve(preset, generations=2)
     expected = next(count for start, count in counts.items() if preset.startswith(start))
     assert (len(run.champion.inputs), len(run.champion.outputs)) == expected
-    assert run.history[["best", "mean", "validation_success"]].stack().between(0, 1).all()
+    assert run.history[["best", "mean", "validation_success"]].stack().dropna().between(0, 1).all()
 
 
 def test_there_are_nineteen_paper_presets():
-    families = [name.partition("-")[0] for name in rc.presets()]
+    families = [name.partition("-")[0] for name in rc.presets() if name not in rc.champions()]
     assert [families.count(family) for family in ("patrol", "lights", "forage")] == [12, 4, 3]
 
 
@@ -73,7 +78,8 @@ def test_robot_steps_count_only_running_trials():
     assert evolve(generations=3).robot_steps < whole.robot_steps
 
 
-def test_a_fitness_that_is_sometimes_nan_never_wins_and_is_reported(caplog):
+@pytest.mark.parametrize("search", [{"method": "neat"}, {"es": {"sigma": 1}, "racing": 2}, {"method": "ga"}])
+def test_a_fitness_that_is_sometimes_nan_never_wins_and_is_reported(caplog, search):
     def far_or_nan(group):  # only the larger group fails, which the check before a run does not try
         return rc.sqrt(
             rc.where(
@@ -85,7 +91,7 @@ def test_a_fitness_that_is_sometimes_nan_never_wins_and_is_reported(caplog):
 
     start = rc.Box((-0.3, 0.3), (-0.3, 0.3))
     task = rc.Task(start, robots=[2, 3], steps=60, sensors=[rc.OwnSignal()], fitness=far_or_nan)
-    run = evolve(task, generations=5)
+    run = evolve(rc.Experiment(task, search), generations=5)
     assert run.history.not_finite.sum() > 0
     assert np.isfinite(run.history[["best", "mean"]]).all(axis=None)
     assert "NaN" in caplog.text

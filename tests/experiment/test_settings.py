@@ -60,6 +60,7 @@ CHANGES = {
     | CHANNEL
     | {
         "roles": 4,
+        "fitness": "shaped",
         "channels": 0,
         "hearing": "bands",
         "signal_reward": True,
@@ -76,6 +77,7 @@ CHANGES = {
         "robots": [4],
         "steps": 100,
         "signals": "fixed",
+        "fitness": "steps",
         "size": 800,
         "radius": 10,
         "food_radius": 30,
@@ -144,3 +146,16 @@ def test_dotted_keys_reach_into_lists_and_into_parts_that_were_left_to_their_def
     changes = {"task.sensors.0.range": 0.5, "task.channels.0.loss": 0.25, "task.actuators.0.axle": 0.1}
     changed = experiment_from(task).changed(changes).task
     assert (changed.sensors[0].range, changed.channel(0).loss, changed.actuators[0].axle) == (0.5, 0.25, 0.1)
+
+
+def test_a_task_with_own_parts_remembers_the_changes_that_a_file_can_hold(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "import rolecall as rc\n"
+        "def east(group): return group.mean(lambda robot: robot.x)\n"
+        "task = rc.Task(rc.Box((0, 1), (0, 1)), 2, 10, [rc.Obstacles(0.2), rc.Loudest(0.5)], east)"
+    )
+    changes = {"task.sensors.0": rc.Obstacles(0.4), "task.robots": range(2, 4), "task.sensors.1.range": None}
+    live = {"task.success": rc.Average(lambda group: 1)}
+    run = rc.evolve(tmp_path / "own.py", out=tmp_path / "run", settings=SMALL | changes | live, generations=1)
+    again = experiment_from(run.folder, tmp_path / "own.py").task
+    assert (again.sensors[0], again.robots, again.steps) == (rc.Obstacles(0.4), (2, 3), 60)

@@ -33,6 +33,19 @@ def test_packed_networks_agree_with_the_naive_evaluator(preset):
     np.testing.assert_allclose(actual, expected, atol=2e-4)
 
 
+@pytest.mark.parametrize("preset", PRESETS)
+def test_neat_starts_from_any_network_of_its_own_with_that_network_and_its_mutants(preset):
+    options = {"population": 20, "settings": restless(preset, weight_power=0.1, new_weight=0.3)}
+    saved = drift(Neat(3, 2, **options), 12).ask()
+    steps = np.random.default_rng(0).random((4, 1, 3))
+    for which in range(0, 20, 4):
+        neat = Neat(3, 2, start=saved.take([which]), **options)
+        before, after = Brain(saved.take([which])), Brain(neat.ask())
+        errors = np.max([abs(after(x.repeat(20, axis=0)) - before(x)).max(axis=1) for x in steps], axis=0)
+        assert errors.min() < 1e-4 < errors.max()
+        neat.restore(drift(neat, 3).state())  # which checks that the genomes are sound
+
+
 @settings(derandomize=True, deadline=None, max_examples=40, database=None)
 @given(
     preset=st.sampled_from(list(PRESETS)),

@@ -35,4 +35,4 @@ def test_the_champion_computes_what_its_file_says(folder):
 def test_the_run_resumes_with_its_history(folder, tmp_path):
     copy, before = shutil.copytree(folder, tmp_path / "run"), history(folder)
     rc.evolve(copy / "experiment.toml", out=copy, generations=len(before) + 2, progress=False)
-    assert history(copy)[:-2] == before
+    assert [{column: row[column] for column in before[0]} for row in history(copy)[:-2]] == before

@@ -14,6 +14,7 @@ from typing import Any
 from rolecall.engine.backend import Backend
 from rolecall.engine.batching import Batching
 from rolecall.errors import RolecallError, users_file
+from rolecall.exchange.neat_python import changes_from
 from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evaluation import TEST_TRIALS, Sample, post_evaluate
 from rolecall.experiment.folder import SUMMARY
@@ -36,6 +37,7 @@ def evolve(
     generations: int | None = None,
     search: Mapping[str, Any] | SearchSettings | None = None,
     settings: Mapping[str, Any] | None = None,
+    neat_config: str | Path | None = None,
     task: Source | None = None,
     workers: int | None = None,
     device: str = "cpu",
@@ -51,6 +53,7 @@ def evolve(
         generations: In place of the experiment's. More than a folder has done extends its run.
         search: In place of the experiment's, such as `{"population": 200}`.
         settings: New values at dotted keys, such as `{"task.steps": 500}`.
+        neat_config: A neat-python config file, by which NEAT then runs. `settings` override it.
         task: In place of the experiment's, such as the Python file of a run's own parts.
         workers: Threads; by default one for each core. The result does not depend on it.
         device: `"cpu"`, `"cuda"`, or `"numpy"` for debugging.
@@ -60,12 +63,14 @@ def evolve(
     Raises:
         RolecallError: If the input is bad, or the folder is in use or holds another experiment.
     """
+    if neat_config is not None:
+        settings = changes_from(neat_config) | dict(settings or {})
     resolved = _resolved(experiment, task, settings, seed=seed, search=search, generations=generations)
     stop_if_loading(resolved)
     backend, folder = backend_for(device, workers), _folder(out)
     with ExitStack() as cleanup:
         options = RunOptions(folder, _task_file(task or experiment), save_every, progress, threading.Event())
-        return _concluded(run_experiment(resolved, backend, cleanup, options), backend)
+        return concluded(run_experiment(resolved, backend, cleanup, options), backend)
 
 
 def evolve_many(
@@ -109,7 +114,7 @@ def evolve_many(
             wait(runs)
         finally:
             stop.set()
-        return [_concluded(run.result(), backend) for run in runs]
+        return [concluded(run.result(), backend) for run in runs]
 
 
 def _resolved(
@@ -132,7 +137,7 @@ def _task_file(source: Source) -> Path | None:
     return file if file and file.suffix.lower() == ".py" else None
 
 
-def _concluded(run: Run, backend: Backend) -> Run:
+def concluded(run: Run, backend: Backend) -> Run:
     """Post-evaluate a saved run's champion, and draw its picture."""
     if run.folder is None:
         return run

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rolecall.api.evolving import MOST_RUNS, _concluded
+from rolecall.api.evolving import MOST_RUNS, concluded
 from rolecall.engine.batching import Batching
 from rolecall.engine.cpu import Cpu
 from rolecall.errors import RolecallError
@@ -113,7 +113,7 @@ def study(
 
     def job_for(run: StudyRun) -> Job:
         experiment = run.condition.experiment.changed({"seed": run.seed})
-        return Job(experiment, run.condition.task_text, run.folder, save_every, _concluded)
+        return Job(experiment, run.condition.task_text, run.folder, save_every, concluded)
 
     if not pending:
         return Study(**vars(record(asked)))
@@ -151,5 +151,5 @@ def _estimates(whole: StudyFolder, pending: Mapping[str, list[StudyRun]], device
     names = [condition.name for condition in whole.conditions if condition.name in pending]
     for name in names[:1] + names:  # the first time includes loading Matplotlib
         with in_condition(name):
-            found[name] = estimate(pending[name], backend, _concluded)
+            found[name] = estimate(pending[name], backend, concluded)
     return found

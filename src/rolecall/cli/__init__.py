@@ -2,7 +2,7 @@
 
 import typer
 
-from rolecall.cli import catalogue, check, evaluate, evolve, watch
+from rolecall.cli import audit, catalogue, check, draw, evaluate, evolve, export, report, study, watch
 
 app = typer.Typer(
     help="Evolve controllers for robot swarms that divide roles by signalling.",
@@ -13,7 +13,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("list")(catalogue.list_)
-for command in (catalogue.show, evolve.evolve, evaluate.evaluate, watch.watch, check.check):
+for command in (
+    *(catalogue.show, evolve.evolve, evaluate.evaluate, watch.watch, draw.draw, audit.audit),
+    *(study.study, report.report, export.export, check.check),
+):
     app.command()(command)
 
 

@@ -9,20 +9,27 @@ from rolecall.cli.output import print_json, working
 
 
 def list_(as_json: AsJson = False) -> None:
-    """List the presets and the shipped controllers."""
-    from rolecall.catalogue import presets, scripts
+    """List the presets, the shipped controllers and the built-in studies."""
+    from rolecall.catalogue import champions, presets, scripts, studies
 
-    groups = {"presets": presets(), "scripts": scripts()}
+    groups = {"presets": presets(), "champions": champions(), "scripts": scripts(), "studies": studies()}
     if as_json:
         print_json(groups)
         return
-    titles = "Presets, for evolve and show:", "\nScripted controllers, for evaluate:"
+    titles = (
+        "Presets, for evolve and show:",
+        "\nChampions, for evaluate, watch, audit and export:",
+        "\nScripted controllers, for evaluate and watch:",
+        "\nStudies, for study and show:",
+    )
     for title, summaries in zip(titles, groups.values(), strict=True):
-        typer.echo("\n".join([title, *(f"  {name:24}{summary}" for name, summary in summaries.items())]))
+        typer.echo("\n".join([title, *(f"  {name:25}{summary}" for name, summary in summaries.items())]))
 
 
 def show(
-    name: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A preset or a settings file.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME|FILE", help="A preset, a built-in study or a settings file.")
+    ],
     changes: Changes = None,
     parts: Annotated[
         bool, typer.Option("--parts", help="Spell the task out part by part, to build on.")

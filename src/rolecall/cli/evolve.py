@@ -36,16 +36,15 @@ def evolve(
     """Evolve a controller. The same command again resumes, and more generations extend the run."""
     with working(if_stopped="What was saved is safe, and the same command resumes the run."):
         from rolecall.api import evolving
-        from rolecall.exchange.neat_python import changes_from
         from rolecall.experiment.evaluation import TEST_TRIALS
 
-        from_file = {} if neat_config is None else changes_from(neat_config)
         run = evolving.evolve(
             experiment,
             out=out,
             seed=seed,
             generations=generations,
-            settings=from_file | read_changes(changes),
+            settings=read_changes(changes),
+            neat_config=neat_config,
             task=task,
             workers=workers,
             device=device,

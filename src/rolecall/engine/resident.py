@@ -14,7 +14,7 @@ from rolecall.engine.native import address_of, call
 from rolecall.engine.rows import WIDTH, Floats, Ints
 from rolecall.engine.states import States
 from rolecall.engine.trace import Phase
-from rolecall.engine.vector import _aligned
+from rolecall.engine.vector import aligned
 
 
 @compiled
@@ -64,9 +64,9 @@ class Resident:
         self._input_rows, self._output_rows = (
             np.array(x, np.int32) for x in (layout.input_rows, layout.output_rows)
         )
-        self._trial = _aligned(vectors * layout.trial_rows, WIDTH).reshape(vectors, -1, WIDTH)
+        self._trial = aligned(vectors * layout.trial_rows, WIDTH).reshape(vectors, -1, WIDTH)
         stride = layout.robot_rows | 1  # an odd stride spreads the robots over the cache's sets
-        self._robot = _aligned(vectors * states.robots * stride, WIDTH).reshape(vectors, -1, stride, WIDTH)
+        self._robot = aligned(vectors * states.robots * stride, WIDTH).reshape(vectors, -1, stride, WIDTH)
         self._trial[:] = self._robot[:] = 0
         lanes = np.arange(vectors * WIDTH)
         self.put(lanes, states.take(np.minimum(lanes, len(states) - 1)))  # spare lanes repeat the last

@@ -28,7 +28,7 @@ class Vector(NamedTuple):
     remembered: Ints
 
 
-def _aligned(rows: int, width: int) -> Ints:
+def aligned(rows: int, width: int) -> Ints:
     block = np.empty(rows * width + _CACHE_LINE, np.int32)
     skip = -block.ctypes.data % _CACHE_LINE // block.itemsize
     return block[skip : skip + rows * width].reshape(rows, width)
@@ -42,10 +42,10 @@ def new_vector(states: States, networks: Networks, width: int) -> Vector:
     return Vector(
         np.empty(width, np.int32),
         np.empty(width, np.int32),
-        _aligned(states.layout.trial_rows, width),
-        _aligned(states.robots * (states.layout.robot_rows + 2 * members * nodes + 1), width),
+        aligned(states.layout.trial_rows, width),
+        aligned(states.robots * (states.layout.robot_rows + 2 * members * nodes + 1), width),
         np.empty(entries, np.int32),
-        _aligned(entries, width).view(np.float32),
+        aligned(entries, width).view(np.float32),
         np.empty((width, 2 * nodes + 1), np.int32),
     )
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rolecall.experiment.search_settings import SearchSettings
 from rolecall.experiment.settings import Experiment
 from rolecall.world.program import changed_parts
 
@@ -20,8 +21,11 @@ def differences(old: dict[str, Any], new: dict[str, Any], experiment: Experiment
     """In words, or empty if there are none. Both are as `Experiment.stored` gives them, and `new` is the
     experiment's.
     """
+    # A setting that is newer than what was stored had its default, which in a search depends on the method.
+    if "search" in old:
+        search = SearchSettings.parse(old["search"], "search")
+        old = old | {"search": search.model_dump(mode="json", exclude_none=True)}
     before, after = _flat(old), _flat(new)
-    # A setting that is newer than what was stored had its default.
     chosen = _flat(experiment.model_dump(mode="json", exclude_defaults=True))
     tables = {key.rpartition(".")[0] for key in before}
     before = {k: x for k, x in after.items() if k not in chosen and k.rpartition(".")[0] in tables} | before

@@ -16,7 +16,6 @@ from rolecall.errors import RolecallError
 from rolecall.experiment.differences import differences
 from rolecall.experiment.evolution import Evolution, stored_experiment
 from rolecall.experiment.history import Generation
-from rolecall.experiment.search_settings import SearchSettings
 from rolecall.experiment.sources import experiment_from
 from rolecall.experiment.toml_file import read_toml, to_toml
 from rolecall.files import write_atomically
@@ -69,8 +68,6 @@ class RunFolder:
             lock.release()
 
     def _refuse_other(self, stored: dict[str, Any]) -> None:
-        search = SearchSettings.parse(stored.get("search", {}), "search")  # with any newer settings
-        stored = stored | {"search": search.model_dump(mode="json", exclude_none=True)}
         if found := differences(stored, self._evolution.stored, self._evolution.experiment):
             raise RolecallError(f"{self.path} holds a different experiment ({found}): {_ELSEWHERE}")
 

@@ -2,12 +2,13 @@
 
 from rolecall.errors import RolecallError
 from rolecall.experiment.search_settings import SearchSettings
-from rolecall.network import Network
+from rolecall.network import Network, Networks
+from rolecall.network.network import unnamed
 from rolecall.search import GeneticAlgorithm, Neat, OpenAiEs, RandomSearch, Search, Topology
 from rolecall.world.program import Program
 
 
-def _start(search: SearchSettings, program: Program) -> Network | None:
+def _start(search: SearchSettings, program: Program) -> Networks | None:
     if search.start is None:
         return None
     network = Network.model_validate_json(search.start)
@@ -15,11 +16,11 @@ def _start(search: SearchSettings, program: Program) -> Network | None:
         ("inputs", network.inputs, program.inputs),
         ("outputs", network.outputs, program.outputs),
     ):
-        if has != tuple(needs):
+        if has not in (tuple(needs), unnamed(what[:-1], len(needs))):
             raise RolecallError(
                 f"search.start has the {what} {', '.join(has)}, but the task has {', '.join(needs)}"
             )
-    return network
+    return network.packed()
 
 
 def search_for(search: SearchSettings, program: Program, seed: int) -> Search:
@@ -32,9 +33,10 @@ def search_for(search: SearchSettings, program: Program, seed: int) -> Search:
             settings=search.neat,
             seed=seed,
             signed_outputs=signed,
+            start=start,
         )
     if start:
-        topology = Topology(start.packed())
+        topology = Topology(start)
     else:
         assert search.network
         topology = Topology.dense(inputs, signed, search.network)

@@ -81,5 +81,3 @@ PRESETS = {
         for name, summary in _FORAGERS.items()
     },
 }
-
-CHAMPIONS: dict[str, str] = {}

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
-from pydantic_core import to_jsonable_python
 
 import rolecall.tasks  # noqa: F401  (files name the papers' tasks and scores by their kinds)
 from rolecall.experiment.search_settings import SearchSettings
 from rolecall.settings import Settings, Whole, with_changes
-from rolecall.world.parts import name_of
+from rolecall.world.parts import holds_users_code
 from rolecall.world.task import AnyTask
 
 FORMAT = 1
@@ -26,10 +25,13 @@ class Experiment(Settings):
 
     def changed(self, changes: Mapping[str, Any]) -> "Experiment":
         """A copy with new values at dotted keys, such as `task.steps`."""
+        changed: Experiment = with_changes(self, changes)
         to_task = {key: value for key, value in changes.items() if key.startswith("task.")}
-        noted = self.task_changes | to_jsonable_python(to_task, fallback=_plain)
-        changed: Experiment = with_changes(self, {**changes, "task_changes": noted})
-        return changed
+        stored = changed.stored({}) if to_task else {}
+        # Only the user's script can make a change to one of their functions again.
+        noted = {key: None if holds_users_code(x) else _at(stored, key) for key, x in to_task.items()}
+        noted = {key: value for key, value in (self.task_changes | noted).items() if value is not None}
+        return changed.model_copy(update={"task_changes": noted})
 
     def stored(self, own_parts: dict[str, str]) -> dict[str, Any]:
         """Every setting as plain data. A user's function stands as its name, with a digest in `own_parts`."""
@@ -37,11 +39,7 @@ class Experiment(Settings):
         return {"format": FORMAT} | self.model_dump(mode="json", exclude_none=True) | own
 
 
-def _plain(value: Any) -> Any:
-    return (
-        value.tolist()
-        if hasattr(value, "tolist")
-        else list(value)
-        if isinstance(value, range)
-        else name_of(value)
-    )
+def _at(stored: Any, key: str) -> Any:
+    for step in key.split("."):
+        stored = stored[int(step)] if isinstance(stored, list) else (stored or {}).get(step)
+    return stored

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from rolecall.errors import RolecallError
-from rolecall.experiment.presets import CHAMPIONS, PRESETS
+from rolecall.experiment.presets import PRESETS, RECORDS
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.task_file import experiment_in
 from rolecall.experiment.toml_file import read_toml
@@ -25,11 +25,11 @@ def needs_task_file(own_parts: object, beside: Path | None) -> RolecallError:
     )
 
 
-def _with_start_beside(stored: dict[str, Any], path: Path) -> dict[str, Any]:
+def with_start_beside(stored: dict[str, Any], path: Path) -> dict[str, Any]:
     """A path in a file counts from that file's folder."""
     search = stored.get("search")
     start = search.get("start") if isinstance(search, dict) else None
-    if not isinstance(start, str) or start.startswith("{") or start in CHAMPIONS:
+    if not isinstance(start, str) or start.startswith("{") or start in RECORDS:
         return stored
     return stored | {"search": stored["search"] | {"start": path.parent.absolute() / start}}
 
@@ -44,7 +44,7 @@ def _from_toml(path: Path, task: Source | None) -> Experiment:
             raise needs_task_file(own_parts, path)
         if not isinstance(changes, dict):
             raise RolecallError("task_changes should be a table")
-        return Experiment.parse(_with_start_beside(stored, path)).changed(changes)
+        return Experiment.parse(with_start_beside(stored, path)).changed(changes)
 
 
 def experiment_from(source: Source, task: Source | None = None) -> Experiment:

@@ -10,6 +10,8 @@ from rolecall.engine.packed import Networks
 from rolecall.errors import RolecallError
 from rolecall.experiment.check import check_parts
 from rolecall.experiment.differences import differences
+from rolecall.experiment.folder import CHAMPION
+from rolecall.experiment.presets import RECORDS
 from rolecall.experiment.settings import Experiment
 from rolecall.experiment.sources import Source, experiment_from, needs_task_file
 from rolecall.experiment.task_file import run_file
@@ -26,6 +28,8 @@ from rolecall.world.simulation import Simulation
 
 ControllerSource: TypeAlias = str | Path | Controller | Script
 
+CHAMPIONS = Path(__file__).with_name("champions")
+
 _log = logging.getLogger("rolecall")
 
 
@@ -37,13 +41,18 @@ class Subject(NamedTuple):
 
 def load_controller(source: str | Path) -> Controller:
     path = Path(source)
+    if source in RECORDS:
+        if not (path.is_file() or (path / CHAMPION).exists()):
+            return Controller.read(CHAMPIONS / f"{source}.json")
+        _log.warning("Using your ./%s, not the shipped champion of that name.", source)
     if path.is_dir():
-        path /= "champion.json"
+        path /= CHAMPION
     elif not path.exists() and not path.suffix and len(path.parts) == 1:
         if source in SCRIPTS:
             raise RolecallError(f"{source} is a script, not a network: pass its name straight to evaluate")
         raise RolecallError(
-            f"{str(source)!r} is no run folder, JSON file or script. {suggest(str(source), SCRIPTS)}"
+            f"{str(source)!r} is no run folder, JSON file, shipped champion or script. "
+            + suggest(str(source), [*RECORDS, *SCRIPTS])
         )
     return Controller.read(path)
 

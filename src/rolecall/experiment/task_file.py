@@ -52,7 +52,9 @@ def _as_script(folder: Path) -> Iterator[None]:
 def _calls_evolve(path: Path) -> bool:
     with suppress(SyntaxError, ValueError):  # running the file reports these, with their line
         calls = [node.func for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
-        return any(getattr(x, "attr", getattr(x, "id", "")) in ("evolve", "evolve_many") for x in calls)
+        return any(
+            getattr(x, "attr", getattr(x, "id", "")) in ("evolve", "evolve_many", "study") for x in calls
+        )
     return False
 
 

@@ -56,7 +56,8 @@ def train(
     sets = _trials(search, simulation.task.robots, seed, number)
     scores = np.empty((len(sets), networks.size, search.trials))
     fitness, merit = np.empty(networks.size), np.empty(networks.size)
-    running, dropped = np.arange(networks.size), []
+    running = np.arange(networks.size)
+    dropped: list[NDArray[np.intp]] = []  # the latest first
     collided = trials_run = robot_steps = 0
     for columns in np.array_split(np.arange(search.trials), search.racing):
         if columns[0]:  # successive halving

@@ -160,7 +160,8 @@ class OneAtEach(BaseTerm):
 class Spread(BaseTerm):
     """A slope where TCD is flat: each light draws its nearest robot from afar, and repels the next nearest.
 
-    It is a geometric mean over the lights, so that serving one of them well is no place to settle.
+    It is a geometric mean over the lights, to the fourth power. So neither serving one light well nor
+    serving all by halves is a place to settle.
     """
 
     kind: ClassVar[str] = "spread"
@@ -178,8 +179,8 @@ class Spread(BaseTerm):
             return closeness(first, self.draws) - closeness(second, self.repels)
 
         # The offset keeps a slope at one light while another has nobody near.
-        logs = [log(maximum(0.01, 0.1 + lead(light))) for light in self.lights]
-        return exp(functools.reduce(operator.add, logs) / len(logs)) / 1.1
+        logs = [log(maximum(0.01, 0.1 + lead(light)) / 1.1) for light in self.lights]
+        return exp(functools.reduce(operator.add, logs) * (4 / len(logs)))
 
 
 class Lights(EPuckTask):

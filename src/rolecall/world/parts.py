@@ -64,6 +64,14 @@ def is_users(part: object) -> bool:
     return not isinstance(part, Part) or not type(part).__module__.startswith("rolecall.")
 
 
+def holds_users_code(value: object) -> bool:
+    if isinstance(value, Settings):
+        is_ours = type(value).__module__.startswith("rolecall.")
+        return not is_ours or any(holds_users_code(setting) for _, setting in value)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    return callable(value) or any(map(holds_users_code, items))
+
+
 def _dump(part: object, info: SerializationInfo) -> Any:
     if not isinstance(part, Part):
         return name_of(part)

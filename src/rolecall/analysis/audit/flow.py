@@ -134,7 +134,8 @@ class Flow:
         named = {**self._memories, **self._inputs, **self._outputs}
         names: dict[Hashable, str] = {cell: name for name, cell in named.items()}
         actions = {self._outputs[name] for name in self.actions}
-        node, path = next((node for node in before if node in actions), None), list[str]()
+        node: Hashable | None = next((node for node in before if node in actions), None)
+        path: list[str] = []
         while node is not None:
             if isinstance(node, str) or node in names:
                 path.insert(0, names.get(node, str(node)))

@@ -1,18 +1,6 @@
 """Studies: conditions times runs, each run in an ordinary run folder."""
 
-from rolecall.experiment.study.built_in import STUDIES, show_study, studies
-from rolecall.experiment.study.folder import StudyFolder, StudyRun, read_study
-from rolecall.experiment.study.plan import Condition
-from rolecall.experiment.study.settings import STUDY, StudySettings
+import lazy_loader
 
-__all__ = [
-    "STUDIES",
-    "STUDY",
-    "Condition",
-    "StudyFolder",
-    "StudyRun",
-    "StudySettings",
-    "read_study",
-    "show_study",
-    "studies",
-]
+# Listing the built-in studies should not wait for Numba to load.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from rolecall.errors import RolecallError
 from rolecall.experiment.presets import PRESETS
 from rolecall.experiment.settings import Experiment
-from rolecall.experiment.sources import Source, _with_start_beside, experiment_from, needs_task_file
+from rolecall.experiment.sources import Source, experiment_from, needs_task_file, with_start_beside
 from rolecall.experiment.study.settings import STUDY, StudySettings, Table
-from rolecall.experiment.study.tables import dotted_changes, is_plain, nested
+from rolecall.experiment.study.tables import dotted_changes, nested
 from rolecall.experiment.toml_file import read_toml
-from rolecall.settings import Settings, suggest
+from rolecall.settings import suggest
+from rolecall.world.parts import holds_users_code
 from rolecall.world.program import Program
 
 _KEYS = ("base", "task", "search")
@@ -33,24 +34,9 @@ class Condition:
         return self.load()
 
 
-def _holds_users_code(value: object) -> bool:
-    if isinstance(value, Settings):
-        is_ours = type(value).__module__.startswith("rolecall.")
-        return not is_ours or any(_holds_users_code(setting) for _, setting in value)
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
-    return callable(value) or any(map(_holds_users_code, items))
-
-
 def as_stored(experiment: Experiment) -> Table:
-    task, is_own = experiment.task.build(), _holds_users_code(experiment.task)  # tracing takes a while
+    task, is_own = experiment.task.build(), holds_users_code(experiment.task)  # tracing takes a while
     return experiment.stored(Program(task, max(2, *task.robots)).own_parts if is_own else {})
-
-
-def _changed(experiment: Experiment, changes: Table) -> Experiment:
-    """A change to a function or a part is not noted: only the user's script can make it again."""
-    live = {key for key, value in changes.items() if not is_plain(value)}
-    changed = experiment.changed(changes)
-    return changed.replace(task_changes={k: x for k, x in changed.task_changes.items() if k not in live})
 
 
 class Planned(NamedTuple):
@@ -133,7 +119,7 @@ class Planner:
         table, from_grid = self.variants[name]
         shared = {key: value for key in _KEYS if (value := getattr(self._settings, key))}
         written = (from_grid,) if "own_parts" in table else (shared, table, from_grid)
-        layers = [_with_start_beside(nested(layer), self._beside / STUDY) for layer in written]
+        layers = [with_start_beside(nested(layer), self._beside / STUDY) for layer in written]
         layers.append(nested(changes or {}))
         for key, value in (item for layer in layers for item in layer.items()):
             if key not in _KEYS:
@@ -147,5 +133,5 @@ class Planner:
             base, layers, source = self._start(layers)
             found = base
         for layer in filter(None, layers):
-            found = _changed(found, dotted_changes(layer, found.stored({})))
+            found = found.changed(dotted_changes(layer, found.stored({})))
         return Planned(found.changed({"seed": self._settings.seed}), base, source)

@@ -1,7 +1,6 @@
 """Tables of changes, which users write nested, with dotted keys, or both ways."""
 
 from collections.abc import Mapping
-from numbers import Number
 from typing import Any
 
 from rolecall.experiment.study.settings import Table
@@ -17,13 +16,6 @@ def dotted_changes(table: Mapping[str, Any], current: Any, within: str = "") -> 
         else:
             found[within + key] = value
     return found
-
-
-def is_plain(value: Any) -> bool:
-    """Whether a file could hold it."""
-    if isinstance(value, Mapping | list | tuple):
-        return all(map(is_plain, value.values() if isinstance(value, Mapping) else value))
-    return isinstance(value, str | Number | range) or hasattr(value, "tolist")
 
 
 def _is_index(key: str, current: Any) -> bool:

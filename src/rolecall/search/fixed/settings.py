@@ -11,9 +11,7 @@ class NetworkSettings(Settings):
     """A dense network: each input reaches every node, and each hidden node every output."""
 
     hidden: Annotated[Whole, Field(ge=0, le=256)] = Field(default=6, description="Hidden nodes")
-    recurrent: bool = Field(
-        default=True, description="Hidden nodes read each other, a step late"
-    )
+    recurrent: bool = Field(default=True, description="Hidden nodes read each other, a step late")
 
 
 class EsSettings(Settings):

@@ -11,6 +11,7 @@ from rolecall.errors import RolecallError
 from rolecall.search.arguments import scores, whole
 from rolecall.search.neat.chance import new_stream
 from rolecall.search.neat.crossover import cross
+from rolecall.search.neat.genome import Genomes
 from rolecall.search.neat.innovation import Innovations
 from rolecall.search.neat.mutation import mutate
 from rolecall.search.neat.packing import pack
@@ -20,6 +21,7 @@ from rolecall.search.neat.settings import NeatSettings
 from rolecall.search.neat.species import NO_SPECIES, keep, review, speciate, steer
 from rolecall.search.neat.start import first_genomes
 from rolecall.search.neat.state import State, load, save
+from rolecall.search.neat.unpacking import genome_of
 
 _DEFAULTS = NeatSettings()
 
@@ -28,6 +30,7 @@ class Neat:
     """Evolves the weights and the structure of networks, by ask and tell.
 
     `signed_outputs` says for each output whether it spans [-1, 1] rather than the default [0, 1].
+    With `start`, the first generation is that network and mutants of it.
     """
 
     def __init__(
@@ -39,6 +42,7 @@ class Neat:
         settings: NeatSettings = _DEFAULTS,
         seed: int = 0,
         signed_outputs: Sequence[bool] | None = None,
+        start: Networks | None = None,
     ) -> None:
         self._inputs = inputs = whole("inputs", inputs, least=0)
         outputs = whole("outputs", outputs, least=1)
@@ -58,9 +62,21 @@ class Neat:
         }
 
         stream = new_stream(whole("seed", seed, least=0))
-        genomes = first_genomes(inputs, outputs, population, rules, stream)
+        if start is None:
+            genomes = first_genomes(inputs, outputs, population, rules, stream)
+            innovations = Innovations(inputs + outputs + settings.start_hidden)
+        elif (start.size, start.inputs, start.outputs) == (1, inputs, outputs):
+            genome, innovations = (
+                genome_of(start, self._signed, settings),
+                Innovations(inputs + len(start.label)),
+            )
+            copies = Genomes(
+                np.tile(genome, population), np.arange(population + 1, dtype=np.int64) * len(genome)
+            )
+            genomes = mutate(copies, np.arange(population) == 0, inputs, outputs, innovations, rules, stream)
+        else:
+            raise RolecallError(f"start should be one network with {inputs} inputs and {outputs} outputs")
         genomes, species = speciate(genomes, NO_SPECIES, settings.threshold, inputs, rules)
-        innovations = Innovations(inputs + outputs + settings.start_hidden)
         self._state = State(0, genomes, species, settings.threshold, innovations, stream)
 
     @property
