@@ -61,11 +61,15 @@ def test_each_part_that_an_epuck_lacks_is_named(tmp_path):
     def compass(robot):
         return robot.heading
 
+    class FrontOnly(Infrared):
+        def read(self, robot):
+            return super().read(robot)[0]
+
     def grip(robot, force):
         pass
 
     lacking = [Infrared(bearings=[0]), rc.Quadrants(), rc.RangeAndBearing(1), rc.Ground(rc.Disc(0, 0, 1))]
-    lacking += [rc.Recall(rc.Memory("charge")), rc.Sensor(compass, bounds=(-4, 4))]
+    lacking += [rc.Recall(rc.Memory("charge")), rc.Sensor(compass, bounds=(-4, 4)), FrontOnly()]
     task = plain_task(
         sensors=[*lacking, AmbientLight(rc.Light(0, 0), 1), rc.Bands()],
         actuators=[Motors(top_speed=0.2), rc.Signal(), rc.Actuator(grip, signed=True)],
@@ -73,6 +77,7 @@ def test_each_part_that_an_epuck_lacks_is_named(tmp_path):
     manifest = manifest_for(task, tmp_path)
     assert [warning.split(":")[0] for warning in manifest["warnings"]] == [
         *(f"Input {x}" for x in ("infrared", "quadrants0", "sender0", "ground0", "charge", "compass")),
+        "Input infrared_2",
         *(f"Output {x}" for x in ("left", "right", "force")),
     ]
     limits = {x["name"]: (x["low"], x["high"]) for x in manifest["inputs"] + manifest["outputs"]}

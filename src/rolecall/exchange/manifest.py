@@ -20,7 +20,7 @@ from rolecall.world import (
     Task,
     Wheels,
 )
-from rolecall.world.parts import name_of, numbered
+from rolecall.world.parts import is_users, name_of, numbered
 from rolecall.world.program import Program
 from rolecall.world.sensors.ring import degrees_of
 
@@ -47,7 +47,7 @@ def _closeness(sensor: Obstacles | LightSensors, what: str) -> str:
 
 
 def _sensor(sensor: BaseSensor, task: Task) -> _Account:
-    match sensor:
+    match None if is_users(sensor) else sensor:  # a user's subclass may read anything
         case Infrared():
             moved = not set(sensor.bearings) <= set(BEARINGS)
             return _Account(
@@ -129,7 +129,7 @@ def manifest_of(controller: Controller, program: Program | None) -> dict[str, An
         meaning, lack = _sensor(sensor, task)
         names = [name for name, (field, _) in program.inputs.items() if field.name == f"readings of {label}"]
         entries = [_entry(name, name_of(sensor), meaning, *sensor.limits(task)) for name in names]
-        if isinstance(sensor, Infrared | Obstacles | LightSensors):
+        if isinstance(sensor, Infrared | Obstacles | LightSensors) and not is_users(sensor):
             for entry, bearing in zip(entries, degrees_of(sensor.bearings), strict=True):
                 entry["bearing"] = bearing
         inputs += entries
