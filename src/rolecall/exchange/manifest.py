@@ -47,7 +47,9 @@ def _closeness(sensor: Obstacles | LightSensors, what: str) -> str:
 
 
 def _sensor(sensor: BaseSensor, task: Task) -> _Account:
-    match None if is_users(sensor) else sensor:  # a user's subclass may read anything
+    match sensor:
+        case _ if is_users(sensor):  # a subclass may read anything
+            pass
         case Infrared():
             moved = not set(sensor.bearings) <= set(BEARINGS)
             return _Account(
