@@ -28,7 +28,7 @@ from .search import (
     RandomSettings,
     Topology,
 )
-from .tasks import Forage, Lights, Patrol
+from .tasks import AmbientLight, Forage, HardwareLights, HardwarePatrol, Infrared, Lights, Motors, Patrol
 from .world import (
     Actuator,
     Arena,
@@ -97,6 +97,7 @@ from .world import (
 
 __all__ = [
     "Actuator",
+    "AmbientLight",
     "Arena",
     "Audit",
     "Average",
@@ -125,6 +126,9 @@ __all__ = [
     "Ground",
     "Group",
     "GroupSizes",
+    "HardwareLights",
+    "HardwarePatrol",
+    "Infrared",
     "Item",
     "Lanes",
     "Light",
@@ -133,6 +137,7 @@ __all__ = [
     "Loudest",
     "Memory",
     "Message",
+    "Motors",
     "Neat",
     "NeatPythonScorer",
     "NeatSettings",

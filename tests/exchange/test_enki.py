@@ -64,4 +64,4 @@ def test_the_example_judges_success_as_the_engine_does(task, goals):
 @pytest.mark.parametrize("name", ["two-roles", "three-roles"])
 def test_each_champion_has_the_task_of_its_recipe(name):
     stored = Experiment.parse({"task": rc.load(EXAMPLE / f"{name}.json").task})
-    assert stored.task == experiment_from(EXAMPLE / f"{name}.toml").task
+    assert stored.task == experiment_from(f"{name}-hardware").task

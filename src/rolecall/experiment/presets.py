@@ -31,29 +31,91 @@ _FORAGE_SEARCH = {
 
 def _record(summary: str, task: dict[str, Any], **search: Any) -> Preset:
     """The clearance lets 20 robots fit in the paper's start areas."""
-    recipe = {"method": "es", "trials": 4, "validation_trials": 100, "validate_every": 50, "stop_at": 0.9}
-    return Preset(
-        summary, {"task": {"fitness": "shaped", "clearance": 0.016, **task}, "search": recipe | search}
-    )
+    recipe = {"method": "es", "trials": 4, "validation_trials": 100, "validate_every": 50, "stop_at": 0.95}
+    settings = {"task": {"fitness": "shaped", "clearance": 0.016, **task}, "search": recipe | search}
+    return Preset(summary, settings)
 
 
+# Each has a shipped champion of its name.
 RECORDS = {
     "two-roles": _record(
         "One robot in the corridor, in groups of 2 to 16",
         {"kind": "patrol", "robots": [2, 3, 4, 6, 8, 12, 16]},
-        generations=1200,
-        curriculum=[{"generations": 1200, "steps": 500}],
+        generations=1300,
+        trials=3,
+        es={"sigma": 0.12, "step": 0.02},
+        curriculum=[
+            {"generations": 400, "steps": 400, "robots": [2, 3, 4, 6]},
+            {"generations": 600, "steps": 500},
+            {"generations": 300, "steps": 1000},
+        ],
     ),
     "three-roles": _record(
         "One robot at each of two lights, in groups of 2 to 20, with two channels",
         {"kind": "lights", "robots": [2, 3, 4, 6, 8, 12, 16, 20]},
-        generations=2500,
+        generations=2400,
         curriculum=[{"generations": 700, "robots": [2, 3, 4]}],
+    ),
+    "three-roles-one-channel": _record(
+        "The same with one channel, in groups of 2 to 12",
+        {"kind": "lights", "channels": 1, "robots": [2, 3, 4, 6, 8, 12]},
+        generations=3000,
+        population=128,
+        network={"hidden": 10},
+        es={"sigma": 0.4, "step": 0.1, "half_life": 3000},
+        curriculum=[{"generations": 1200, "robots": [2, 3, 4]}],
+    ),
+    "four-roles": _record(
+        "One robot at each of three lights, in groups of 3 to 12, with three channels",
+        {"kind": "lights", "roles": 4, "channels": 3, "robots": [3, 4, 6, 8, 12]},
+        generations=4000,
+        curriculum=[{"generations": 1000, "robots": [3, 4, 5]}],
+    ),
+    "forage": Preset(
+        "Three agents reach the food sooner by calling each other",
+        {
+            "task": {"kind": "forage", "fitness": "steps"},
+            "search": {
+                "method": "es",
+                "generations": 400,
+                "trials": 8,
+                "validation_trials": 500,
+                "validate_every": 25,
+            },
+        },
+    ),
+}
+
+_HARDWARE = {
+    "two-roles-hardware": Preset(
+        "Two roles, with a real e-puck's sensors and flaws",
+        {
+            "task": {"kind": "hardware-patrol", "robots": [2, 4, 6]},
+            "search": {
+                "generations": 1500,
+                "trials": 4,
+                "validate_every": 25,
+                "curriculum": [{"generations": 1100, "steps": 500}],
+            },
+        },
+    ),
+    "three-roles-hardware": Preset(
+        "Three roles, likewise",
+        {
+            "task": {"kind": "hardware-lights", "robots": [2, 3, 4, 6]},
+            "search": {
+                "generations": 4000,
+                "trials": 8,
+                "validate_every": 25,
+                "es": {"sigma": 0.1, "step": 0.02},
+            },
+        },
     ),
 }
 
 PRESETS = {
     **RECORDS,
+    **_HARDWARE,
     **{
         f"patrol-{name}-{group}": Preset(
             f"Two roles, {size}: {summary}",

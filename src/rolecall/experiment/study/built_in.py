@@ -1,4 +1,4 @@
-"""The papers' protocols as studies."""
+"""The papers' protocols as studies, and the test of the foraging record."""
 
 from typing import Any
 
@@ -36,6 +36,16 @@ STUDIES: dict[str, dict[str, Any]] = {
         "summary": "Foraging: evolved signals, a fixed signal and none",
         "runs": 30,
         "conditions": _presets(_FORAGERS),
+    },
+    "forage-signals": {
+        "summary": "Foraging by OpenAI-ES: evolved signals against none, in the paper's world and a larger one",
+        "runs": 20,
+        "seed": 1000,  # the recipe was tuned on others
+        "conditions": {
+            f"{signals}-{size}": {"base": "forage", "task.signals": signals, "task.size": size}
+            for size in (500, 1200)
+            for signals in ("free", "silent")
+        },
     },
 }
 

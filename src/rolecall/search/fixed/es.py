@@ -29,8 +29,13 @@ class OpenAiEs(FixedSearch):
         half = self._chance().standard_normal((self._population // 2, self.topology.size))
         return np.concatenate([half, -half, np.zeros((self._population % 2, self.topology.size))])
 
+    def _cooled(self, value: float) -> float:
+        return value / (1 + self.generation / (self._settings.half_life or np.inf))
+
     def ask(self) -> Networks:
-        return self.topology.networks(self._arrays["mean"] + self._settings.sigma * self._noise())
+        return self.topology.networks(
+            self._arrays["mean"] + self._cooled(self._settings.sigma) * self._noise()
+        )
 
     def mean(self) -> Networks:
         """The network at the cloud's centre, which is usually better than any of its samples."""
@@ -45,6 +50,6 @@ class OpenAiEs(FixedSearch):
         squares = _SQUARES_MOMENTUM * old["squares"] + (1 - _SQUARES_MOMENTUM) * slope * slope
         size = np.sqrt(squares / (1 - _SQUARES_MOMENTUM**told)) + _TINY
         direction = gradient / (1 - _MOMENTUM**told) / size - settings.decay * old["mean"]
-        step = settings.step / (1 + self.generation / (settings.half_life or np.inf))
-        self._arrays = {"mean": old["mean"] + step * direction, "gradient": gradient, "squares": squares}
+        mean = old["mean"] + self._cooled(settings.step) * direction
+        self._arrays = {"mean": mean, "gradient": gradient, "squares": squares}
         self.generation = told

@@ -20,7 +20,7 @@ class EsSettings(Settings):
     sigma: Positive = Field(default=0.2, description="Standard deviation of the samples round the mean")
     step: Positive = Field(default=0.04, description="Adam's step size")
     half_life: Positive | None = Field(
-        default=None, description="The step is halved after this many generations, and a third after twice"
+        default=None, description="Both fall to a half by this generation, a third by twice it, and so on"
     )
     decay: Share = Field(default=0.0, description="Each step shrinks the weights by this times its size")
 
