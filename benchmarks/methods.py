@@ -54,7 +54,9 @@ class Cma:
 def search_for(method, score, seed):
     if method == "neat":
         return rc.Neat(len(score.inputs), len(score.outputs), seed=seed)
-    fixed = {"es": rc.OpenAiEs, "cma": Cma, "ga": rc.GeneticAlgorithm, "random": rc.RandomSearch}
+    if method == "es":
+        return rc.OpenAiEs(score.topology, population=64, settings=rc.EsSettings(0.2, 0.04), seed=seed)
+    fixed = {"cma": Cma, "ga": rc.GeneticAlgorithm, "random": rc.RandomSearch}
     return fixed[method](score.topology, seed=seed)
 
 

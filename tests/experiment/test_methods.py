@@ -143,3 +143,9 @@ def test_the_scorer_runs_what_evaluate_would_and_no_network_depends_on_its_batch
     )
     with pytest.raises(rc.RolecallError, match="2 inputs"):
         score(rc.Neat(2, 1).ask())
+
+
+@pytest.mark.parametrize(("fitness", "warns"), [(lambda group: 0.1, True), (loud, False)])
+def test_a_fitness_without_any_slope_is_pointed_out(fitness, warns, caplog):
+    evolve(SHOUT.replace(fitness=fitness), generations=20)
+    assert ("nothing to follow" in caplog.text) == warns

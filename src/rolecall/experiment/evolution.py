@@ -24,6 +24,8 @@ from rolecall.search import OpenAiEs
 from rolecall.world.simulation import Simulation
 from rolecall.world.trials import trials_for_each
 
+_PATIENCE = 20  # generations
+
 _log = logging.getLogger("rolecall")
 
 
@@ -147,6 +149,12 @@ class Evolution:
             self._fittest, self._best_fitness = fittest, row.best
         self.history.append(row._replace(seconds=round(time.perf_counter() - began, 6)))
         self.between_generations = True
+        if number == _PATIENCE and all(math.isclose(x.best, x.mean) for x in self.history):
+            _log.warning(
+                "In each of %d generations every genome had the same fitness, so the search has nothing to "
+                "follow. Reward coming closer to the goal, or begin with an easier curriculum.",
+                number,
+            )
         return self.history[-1]
 
     def champion(self) -> Controller:

@@ -29,9 +29,13 @@ _FORAGE_SEARCH = {
 }
 
 
+# Where fitness has a slope everywhere, a smaller cloud and smaller steps than the defaults do better.
+_GENTLE = {"method": "es", "population": 64, "es": {"sigma": 0.2, "step": 0.04}}
+
+
 def _record(summary: str, task: dict[str, Any], **search: Any) -> Preset:
     """The clearance lets 20 robots fit in the paper's start areas."""
-    recipe = {"method": "es", "trials": 4, "validation_trials": 100, "validate_every": 50, "stop_at": 0.95}
+    recipe = _GENTLE | {"validation_trials": 100, "validate_every": 50, "stop_at": 0.95}
     settings = {"task": {"fitness": "shaped", "clearance": 0.016, **task}, "search": recipe | search}
     return Preset(summary, settings)
 
@@ -75,8 +79,8 @@ RECORDS = {
         "Three agents reach the food sooner by calling each other",
         {
             "task": {"kind": "forage", "fitness": "steps"},
-            "search": {
-                "method": "es",
+            "search": _GENTLE
+            | {
                 "generations": 400,
                 "trials": 8,
                 "validation_trials": 500,
@@ -91,9 +95,9 @@ _HARDWARE = {
         "Two roles, with a real e-puck's sensors and flaws",
         {
             "task": {"kind": "hardware-patrol", "robots": [2, 4, 6]},
-            "search": {
+            "search": _GENTLE
+            | {
                 "generations": 1500,
-                "trials": 4,
                 "validate_every": 25,
                 "curriculum": [{"generations": 1100, "steps": 500}],
             },
@@ -103,7 +107,8 @@ _HARDWARE = {
         "Three roles, likewise",
         {
             "task": {"kind": "hardware-lights", "robots": [2, 3, 4, 6]},
-            "search": {
+            "search": _GENTLE
+            | {
                 "generations": 4000,
                 "trials": 8,
                 "validate_every": 25,

@@ -60,10 +60,10 @@ class SearchSettings(Settings):
     )
     generations: Generations = Field(default=1000, description="How long to run at most")
     population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
-        default=64, description="Genomes a generation"
+        default=128, description="Genomes a generation"
     )
     trials: TrialCount = Field(
-        default=16, description="New in each generation, and the same for all its genomes"
+        default=4, description="New in each generation, and the same for all its genomes"
     )
     sizes: Annotated[Whole, Field(ge=0, le=1000)] = Field(
         default=2,

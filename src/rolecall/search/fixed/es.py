@@ -18,7 +18,7 @@ class OpenAiEs(FixedSearch):
     """Starts from the topology's own weights. In an odd population, the last network is the mean itself."""
 
     def __init__(
-        self, topology: Topology, *, population: int = 64, settings: EsSettings = _DEFAULTS, seed: int = 0
+        self, topology: Topology, *, population: int = 128, settings: EsSettings = _DEFAULTS, seed: int = 0
     ) -> None:
         super().__init__(topology, population, seed)
         self._settings = settings

@@ -17,8 +17,8 @@ class NetworkSettings(Settings):
 class EsSettings(Settings):
     """OpenAI-ES (Salimans et al., 2017): mirrored samples, centred ranks and Adam."""
 
-    sigma: Positive = Field(default=0.2, description="Standard deviation of the samples round the mean")
-    step: Positive = Field(default=0.04, description="Adam's step size")
+    sigma: Positive = Field(default=0.3, description="Standard deviation of the samples round the mean")
+    step: Positive = Field(default=0.08, description="Adam's step size")
     half_life: Positive | None = Field(
         default=None, description="Both fall to a half by this generation, a third by twice it, and so on"
     )
