@@ -32,10 +32,10 @@ SHOUT = rc.Task(rc.Box((0, 1), (0, 1)), [2, 3], 10, [rc.OwnSignal()], loud, actu
 
 @METHODS
 def test_a_resumed_run_on_other_threads_has_the_bytes_of_an_unbroken_one(method, tmp_path):
-    stages = [{"generations": 4, "steps": 20, "until": 2}, {"generations": 3, "robots": 2}]
+    stages = [{"generations": 2, "robots": 2}, {"generations": 2, "steps": 20, "until": 2, "restart": True}]
     search = {"method": method, "racing": 2, "sizes": 2, "curriculum": stages}
     evolve(out=tmp_path / "whole", generations=10, **search)
-    for generations in (3, 10):
+    for generations in (3, 5, 10):
         evolve(out=tmp_path / "parts", generations=generations, workers=3, **search)
     assert contents(tmp_path / "whole") == contents(tmp_path / "parts")
 
@@ -92,6 +92,15 @@ def test_a_stage_ends_once_its_own_sizes_are_mastered():
     history = evolve(SHOUT.replace(fitness=loud_in_pairs), generations=30, curriculum=[stage]).history
     in_pairs = 2 * history.validation_success  # groups of three score 0
     assert history.generation[history.stage == 0].max() == history.generation[in_pairs >= 0.7].min() > 2
+
+
+@pytest.mark.parametrize(("until", "stages"), [(2, [0] * 36), (0.6, [0, 0] + [1] * 34)])
+def test_only_a_stage_that_misses_its_goal_restarts_the_search(until, stages):
+    stage = {"generations": 12, "until": until, "restart": True}
+    history = evolve(SHOUT, generations=36, population=64, curriculum=[stage]).history
+    assert history.stage.tolist() == stages
+    assert (history["mean"].diff()[[12, 24]] < -0.3).tolist() == [until == 2] * 2
+    assert history["mean"][[0, 12, 24]].is_unique
 
 
 def test_a_run_stops_at_its_target_and_stays_stopped(tmp_path):

@@ -103,6 +103,16 @@ class Evolution:
             int(outcomes.robot_steps.sum()),
         )
 
+    def _move_on(self, stage: Stage, validation_worst: float, number: int) -> None:
+        self._stage_age += 1
+        is_mastered = stage.until is not None and validation_worst >= stage.until
+        if is_mastered or (self._stage_age >= stage.generations and not stage.restart):
+            self._stage, self._stage_age = self._stage + 1, 0
+        elif self._stage_age >= stage.generations:
+            seed = int(np.random.SeedSequence([self.experiment.seed, number]).generate_state(1)[0])
+            self.search = search_for(self.experiment.search, self.simulation.program, seed)
+            self._stage, self._stage_age = 0, 0
+
     def step(self) -> Generation:
         began, number, networks = time.perf_counter(), len(self.history) + 1, self.search.ask()
         settings, simulation = self.experiment.search, self._stages[self._stage]
@@ -117,7 +127,8 @@ class Evolution:
         stage = settings.curriculum[self._stage] if self._stage < len(settings.curriculum) else None
         due = number == 1 or number % settings.validate_every == 0
         validation = self._validate(self.simulation, best) if due else Validation()
-        on_stage = self._validate(simulation, best) if due and stage and stage.until is not None else None
+        has_goal = stage is not None and stage.until is not None
+        on_stage = self._validate(simulation, best) if due and has_goal else Validation()
         row = Generation(
             generation=number,
             population=networks.size,
@@ -132,16 +143,13 @@ class Evolution:
             links=len(networks.source) / networks.size,
             collisions=training.collisions,
             not_finite=int((~finite).sum()),
-            robot_steps=training.robot_steps
-            + validation.robot_steps
-            + (on_stage or Validation()).robot_steps,
+            robot_steps=training.robot_steps + validation.robot_steps + on_stage.robot_steps,
             seconds=0.0,
         )
         self.between_generations = False
         self.search.tell(training.merit)
-        self._stage_age += 1
-        if stage and stage.is_over(self._stage_age, (on_stage or Validation()).worst):
-            self._stage, self._stage_age = self._stage + 1, 0
+        if stage:
+            self._move_on(stage, on_stage.worst, number)
         if self._champion is None or self._rank(row) > self._champion_rank:
             self._champion = best if settings.champion == "validation" else fittest
             self._champion_rank = self._rank(row)

@@ -49,9 +49,13 @@ class Stage(Settings):
     until: Real | None = Field(
         default=None, description="It ends early once validation on its own sizes and steps reaches this"
     )
+    restart: bool = Field(default=False, description="If it ends short of that, the whole search begins anew")
 
-    def is_over(self, age: int, validation_worst: float) -> bool:
-        return age >= self.generations or (self.until is not None and validation_worst >= self.until)
+    @model_validator(mode="after")
+    def _restart_has_a_goal(self) -> Self:
+        if self.restart and self.until is None:
+            raise ValueError("restart needs until, the success that the stage must reach")
+        return self
 
 
 class SearchSettings(Settings):
@@ -114,9 +118,11 @@ class SearchSettings(Settings):
         return _RECIPES.get(method, {}) | given | tables | {"method": method}
 
     @model_validator(mode="after")
-    def _rounds_have_trials(self) -> Self:
+    def _parts_agree(self) -> Self:
         if self.racing > self.trials:
             raise ValueError(f"racing in {self.racing} rounds needs at least as many trials")
+        if any(x.until is not None and x.generations < self.validate_every for x in self.curriculum):
+            raise ValueError("a stage with until should last for at least validate_every generations")
         return self
 
     def applies(self, name: str) -> bool:
