@@ -5,7 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 .PHONY: demo test lint benchmark lock
 
 demo: .venv/run
-	$(BIN)/rolecall evolve patrol-tcd-4 --generations 300 --out runs/demo
+	$(BIN)/rolecall evolve three-roles --out runs/demo
+	$(BIN)/rolecall watch runs/demo --robots 4,12 --out runs/demo/replay.html
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses auto
@@ -19,7 +20,7 @@ lint: .venv/dev
 benchmark:
 	$(PYTHON) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet --constraint requirements.lock \
-		--editable . jax==0.10.2 neat-python==2.0.0
+		--editable '.[pettingzoo]' jax==0.10.2 neat-python==2.0.0 torch==2.13.0 vmas==1.5.2
 	.venv-benchmark/bin/python benchmarks/run.py --write
 
 lock: .venv/dev

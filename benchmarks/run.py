@@ -1,12 +1,13 @@
-"""Every speed and memory figure of the manual, beside the peers, in one run of about a quarter of an hour.
+"""Every speed and memory figure of the manual, beside the peers, in one run of about 20 minutes.
 
     python benchmarks/run.py [--write] [SECTION ...]
 
-It needs Linux, an otherwise idle machine with two cores, jax==0.10.2 and neat-python==2.0.0.
+It needs Linux, an otherwise idle machine with two cores, and the peers that `make benchmark` installs.
 """
 
 import argparse
 import contextlib
+import importlib
 import os
 import re
 import subprocess
@@ -31,7 +32,8 @@ HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
 CORES = sorted(os.sched_getaffinity(0))[:2]
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-ON_BOTH_CORES = "threads", "interfaces", "memory"
+ON_BOTH_CORES = "threads", "interfaces", "memory", "studies"
+IN_OTHER_FILES = {"studies": "study", "neat_python_loop": "neat_python_loop", "environments": "environments"}
 REAL_RUNS = {
     "patrol-tcd-4": {},
     "patrol-tcd-mixed": {},
@@ -225,9 +227,18 @@ def interfaces():
             "`evaluate`, 10,000 trials of 4 robots", None, "evaluate", run, "--robots", 4, "--trials", 10_000
         )
         yield timed("`check` of an example", None, "check", HERE.parent / "examples" / "aggregation.py")
-        yield timed("`watch`, 10 robots", None, "watch", run, "--robots", 10, "--out", page)
+        yield timed("`watch`, 10 robots", 3, "watch", "two-roles", "--robots", 10, "--out", page)
+        yield timed("`audit two-roles`", 20, "audit", "two-roles")
+        yield timed("`audit three-roles`", 20, "audit", "three-roles")
+        yield timed("`export --to c`", None, "export", "two-roles", "--to", "c", "--out", Path(folder, "x.c"))
+        yield timed("`report` of one run", None, "report", run)
     seconds = best_time(lambda: rc.evaluate(champion, robots=4, trials=1))
     yield row("`rc.evaluate`, one trial", f"{1e3 * seconds:.0f} ms")
+    score = rc.Scorer("three-roles")
+    for count in (1, 1000):
+        weights = np.random.default_rng(0).normal(0, 0.2, (count, score.size))
+        seconds = best_time(lambda weights=weights: score(weights, trials=16, robots=4))
+        yield row(f"A `Scorer`'s call on {count:,} x 16 trials", f"{1e3 * seconds:.1f} ms")
     for count in (1, 100_000):
         brain, inputs = champion.brain(), np.zeros((count, len(champion.inputs)))
         seconds = best_time(lambda brain=brain, inputs=inputs: brain(inputs), 20)
@@ -256,6 +267,10 @@ def memory():
 def main():
     sections = {
         x.__name__: x for x in (fixed_work, real_runs, neat, threads, scale, own_parts, interfaces, memory)
+    }
+    sections |= {
+        name: lambda name=name, file=file: getattr(importlib.import_module(file), name)()
+        for name, file in IN_OTHER_FILES.items()
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of: {', '.join(sections)}")

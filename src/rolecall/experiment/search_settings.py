@@ -1,5 +1,6 @@
 """How a controller is evolved: the method, its trials, its curriculum and when it stops."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,10 +20,11 @@ _TABLES = {
     "random": ("random", "network"),
 }
 _ALL_TABLES = {name for names in _TABLES.values() for name in names}
-# Where a method's recipe differs from the fields' defaults. NEAT's is that of Martins and Urbano.
-_RECIPES: dict[str, dict[str, Any]] = {
-    "neat": {"population": 100, "trials": 15, "sizes": 0, "validate_every": 1}
-}
+
+
+def _by_method(*, neat: int, others: int) -> Callable[[dict[str, Any]], int]:
+    """A default that follows the method. NEAT's are those of Martins and Urbano."""
+    return lambda given: neat if given["method"] == "neat" else others
 
 
 def _network_text(given: Any) -> Any:
@@ -64,13 +66,14 @@ class SearchSettings(Settings):
     )
     generations: Generations = Field(default=1000, description="How long to run at most")
     population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
-        default=128, description="Genomes a generation"
+        default_factory=_by_method(neat=100, others=128), description="Genomes a generation"
     )
     trials: TrialCount = Field(
-        default=4, description="New in each generation, and the same for all its genomes"
+        default_factory=_by_method(neat=15, others=4),
+        description="New in each generation, and the same for all its genomes",
     )
     sizes: Annotated[Whole, Field(ge=0, le=1000)] = Field(
-        default=2,
+        default_factory=_by_method(neat=0, others=2),
         description="Group sizes a generation, each with that many trials and ranked apart. "
         "With 0, each trial draws its size.",
     )
@@ -80,7 +83,10 @@ class SearchSettings(Settings):
     validation_trials: TrialCount = Field(
         default=64, description="Fixed trials for each group size, on which a generation's best is tested"
     )
-    validate_every: Generations = Field(default=10, description="Generations from one such test to the next")
+    validate_every: Generations = Field(
+        default_factory=_by_method(neat=1, others=10),
+        description="Generations from one such test to the next",
+    )
     stop_at: Real | None = Field(
         default=None, description="The run ends once validation success reaches this at every group size"
     )
@@ -115,7 +121,7 @@ class SearchSettings(Settings):
                 reason = "a search with a start keeps that controller's network" * (name in _TABLES[method])
                 raise ValueError(f"{name} has no effect, since {reason or f'the method is {method!r}'}")
         tables: dict[str, Any] = {name: {} for name in used if given.get(name) is None}
-        return _RECIPES.get(method, {}) | given | tables | {"method": method}
+        return given | tables | {"method": method}
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -129,10 +135,10 @@ class SearchSettings(Settings):
         return name not in _ALL_TABLES or getattr(self, name) is not None
 
     def replace(self, **changes: Any) -> Self:
-        """A validated copy with some fields changed. A new method leaves the old one's tables behind."""
+        """A validated copy with some fields changed. A new method brings its own tables and defaults."""
         method = changes.get("method", _named_by_table(changes) or self.method)
         used = _tables_used(str(method), changes.get("start", self.start))
-        kept = {name: value for name, value in self if name in used or name not in _ALL_TABLES}
+        kept = {name: getattr(self, name) for name in self.model_fields_set - (_ALL_TABLES - used)}
         return self.parse(kept | changes | {"method": method}, type(self).__name__)
 
     def has_ended(self, generations: int, validation_worst: float) -> bool:
