@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cma
-import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu, trim_mean
 
@@ -27,11 +26,11 @@ class Contest(NamedTuple):
 
 
 CONTESTS = {
-    "two-roles": Contest(6e8, {"task.steps": 500}, [2, 3, 4, 6, 8, 10], [2, 3, 4, 6, 8, 10], range(2, 11)),
-    "three-roles": Contest(1e9, {}, [2, 3, 4], [2, 3, 4, 6, 8, 12], range(2, 13)),
+    "two-roles": Contest(4e8, {"task.steps": 500}, [2, 3, 4, 6, 8, 10], [2, 3, 4, 6, 8, 10], range(2, 11)),
+    "three-roles": Contest(7e8, {}, [2, 3, 4], [2, 3, 4, 6, 8, 12], range(2, 13)),
 }
-# Trials for each of a generation's two sizes: the better of 4 and 16 on the seeds 100 and 101.
-TRIALS = {"neat": 16, "es": 4, "cma": 4, "ga": 16, "random": 4}
+METHODS = "es", "cma", "neat", "ga", "random"
+TRIALS = 4  # for each of a generation's two sizes
 CHECKS = 10  # validations in a run, among which its champion is chosen
 
 
@@ -60,7 +59,7 @@ def search_for(method, score, seed):
     return fixed[method](score.topology, seed=seed)
 
 
-def run(task, method, seed, trials):
+def run(task, method, seed):
     contest, began = CONTESTS[task], time.process_time()
     score, judge = rc.Scorer(task, settings=contest.training, workers=1), rc.Scorer(task, workers=1)
     search, spent, generation, candidates = search_for(method, score, seed), 0, 0, []
@@ -68,8 +67,8 @@ def run(task, method, seed, trials):
         generation += 1
         sizes = contest.first_sizes if spent < contest.budget / 4 else contest.sizes
         networks, key = search.ask(), seed * 10**6 + generation
-        outcomes = score(networks, trials=trials, seed=key, robots=sizes_of_generation(sizes, 2, generation))
-        fitness = outcomes.fitness.reshape(networks.size, 2, trials).mean(axis=2)
+        outcomes = score(networks, trials=TRIALS, seed=key, robots=sizes_of_generation(sizes, 2, generation))
+        fitness = outcomes.fitness.reshape(networks.size, 2, TRIALS).mean(axis=2)
         spent += int(outcomes.robot_steps.sum())
         if spent >= contest.budget * (len(candidates) + 1) / CHECKS:
             best = search.mean() if hasattr(search, "mean") else networks.take([fitness.sum(axis=1).argmax()])
@@ -111,10 +110,10 @@ def main():
     parser.add_argument("--runs", type=int, default=10)
     given = parser.parse_args()
     for seed in range(given.runs):
-        for method, trials in TRIALS.items():
+        for method in METHODS:
             done = pd.read_csv(given.file).to_dict("records") if given.file.exists() else []
             if (given.task, method, seed) not in {(x["task"], x["method"], x["seed"]) for x in done}:
-                pd.DataFrame([*done, run(given.task, method, seed, trials)]).to_csv(given.file, index=False)
+                pd.DataFrame([*done, run(given.task, method, seed)]).to_csv(given.file, index=False)
     print(comparison(pd.read_csv(given.file).query("task == @given.task")).to_string(float_format="%.3g"))
 
 

@@ -100,7 +100,7 @@ def test_a_bad_controller_file(content, cause, tmp_path):
         ("evolve patrol-tcd-4 --out run --generations 0", "search.generations"),
         ("evolve patrol-tcd-4 --out taken", "is a file"),
         ("evolve patrol-tcd-4 --out taken/run", "taken"),
-        ("show forage", "neither a preset nor a file"),
+        ("show forager", "neither a preset nor a file"),
         ("evaluate nowhere", "no run folder"),
         ("evaluate idle", "--task"),
         ("evaluate idle --task patrol-tcd-4 --robots 5-2", "2-12"),

@@ -17,9 +17,9 @@ def evolved(tmp_path_factory):
     )
 
 
-def test_list_names_every_preset_and_script():
+def test_list_names_all_that_ships():
     names = [line.split()[0] for line in rolecall("list").stdout.splitlines() if line.startswith("  ")]
-    assert names == [*rc.presets(), *rc.scripts()]
+    assert names == [*rc.presets(), *rc.champions(), *rc.scripts(), *rc.studies()]
     assert json.loads(rolecall("list", "--json").stdout)["presets"] == rc.presets()
 
 

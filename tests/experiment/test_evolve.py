@@ -31,7 +31,7 @@ def test_every_preset_runs_with_the_papers_inputs_and_outputs(preset):
         "forage-silent": (4, 2),
         "forage": (8, 3),
         "two-roles": (18, 3),
-        "three-roles-one-channel": (28, 3),
+        "three-roles-one-channel": (26, 3),
         "three-roles": (28, 4),
         "four-roles": (38, 5),
     }

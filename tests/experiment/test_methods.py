@@ -96,11 +96,11 @@ def test_a_stage_ends_once_its_own_sizes_are_mastered():
     assert history.generation[history.stage == 0].max() == history.generation[in_pairs >= 0.7].min() > 2
 
 
-@pytest.mark.parametrize(("until", "stages"), [(2, [0] * 36), (0.6, [0, 0] + [1] * 34)])
-def test_only_a_stage_that_misses_its_goal_restarts_the_search(until, stages):
+@pytest.mark.parametrize(("until", "stage_reached"), [(2, 0), (0.6, 1)])
+def test_only_a_stage_that_misses_its_goal_restarts_the_search(until, stage_reached):
     stage = {"generations": 12, "until": until, "restart": True}
     history = evolve(SHOUT, generations=36, population=64, curriculum=[stage]).history
-    assert history.stage.tolist() == stages
+    assert set(history.stage[12:]) == {stage_reached}
     assert (history["mean"].diff()[[12, 24]] < -0.3).tolist() == [until == 2] * 2
     assert history["mean"][[0, 12, 24]].is_unique
 

@@ -49,7 +49,7 @@ def test_the_built_in_studies_are_the_papers_protocols():
         | {f"{name}-bodies": preset(name, {"task.obstacles.between_bodies": True}) for name in lights},
         "forage-paper": {f"forage-{x}": preset(f"forage-{x}") for x in ("free", "fixed", "silent")},
     }
-    assert {name: settings_of(planned(name)) for name in studies()} == expected
+    assert {name: settings_of(planned(name)) for name in studies() if name.endswith("-paper")} == expected
     assert [planned(name).seeds for name in expected] == [range(30), range(10), range(30)]
 
 
@@ -182,8 +182,8 @@ def test_a_shard_gets_every_condition_when_there_are_as_many_shards():
 
 
 def test_the_examples_are_studies():
-    counts = {file.name: len(planned(file).conditions) for file in (ROOT / "examples").glob("study_*.toml")}
-    assert counts == {"study_methods.toml": 3, "study_message_loss.toml": 6}
+    counts = {file.name: len(planned(file).conditions) for file in (ROOT / "examples" / "studies").iterdir()}
+    assert counts == {"methods.toml": 3, "message_loss.toml": 6}
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys, no_pictures):

@@ -125,7 +125,7 @@ class Evolution:
         fittest = networks.take([training.fittest])
         best = self.search.mean() if isinstance(self.search, OpenAiEs) else fittest
         stage = settings.curriculum[self._stage] if self._stage < len(settings.curriculum) else None
-        due = number == 1 or number % settings.validate_every == 0
+        due = settings.validates(number)
         validation = self._validate(self.simulation, best) if due else Validation()
         has_goal = stage is not None and stage.until is not None
         on_stage = self._validate(simulation, best) if due and has_goal else Validation()

@@ -63,18 +63,20 @@ RECORDS = {
     ),
     "three-roles-one-channel": _record(
         "The same with one channel, in groups of 2 to 12",
-        {"kind": "lights", "channels": 1, "robots": [2, 3, 4, 8, 12, 16]},
-        generations=6000,
+        {"kind": "lights", "channels": 1, "robots": [2, 3, 4, 8, 10, 12]},
+        generations=12_000,
         population=128,
         network={"hidden": 10},
-        es={"sigma": 0.4, "step": 0.1, "half_life": 3000},
-        curriculum=[{"generations": 1500, "robots": [2, 3, 4], "until": 0.8, "restart": True}],
+        # Without decay, the obstacle sensors' weights drift while groups are small, and crowds then collide.
+        es={"sigma": 0.35, "step": 0.1, "decay": 0.01},
+        curriculum=[{"generations": 1000, "robots": [2, 3, 4], "until": 0.7, "restart": True}],
     ),
     "four-roles": _record(
         "One robot at each of three lights, in groups of 3 to 12, with three channels",
         {"kind": "lights", "roles": 4, "channels": 3, "robots": [3, 4, 6, 8, 12]},
-        generations=6000,
-        curriculum=[{"generations": 1000, "robots": [3, 4, 5], "until": 0.6, "restart": True}],
+        generations=10_000,
+        es={"sigma": 0.2, "step": 0.06},
+        curriculum=[{"generations": 800, "robots": [3, 4], "until": 0.6, "restart": True}],
     ),
     "forage": Preset(
         "Three agents reach the food sooner by calling each other",

@@ -68,7 +68,7 @@ class RunOptions(NamedTuple):
 def run_experiment(experiment: Experiment, backend: Backend, cleanup: ExitStack, options: RunOptions) -> Run:
     """The folder stays locked until `cleanup` closes, so that the caller can add to it."""
     out, task_file, save_every, show_progress, stop = options
-    evolution, generations = Evolution(experiment, backend), experiment.search.generations
+    evolution = Evolution(experiment, backend)
     folder = RunFolder(out, evolution) if out else None
     if folder:
         cleanup.enter_context(folder.open(task_file))
@@ -78,7 +78,7 @@ def run_experiment(experiment: Experiment, backend: Backend, cleanup: ExitStack,
         )
     saved = time.monotonic()
     try:
-        with progress(evolution.history, generations, shown=show_progress) as update:
+        with progress(evolution.history, experiment.search, shown=show_progress) as update:
             while not evolution.has_ended:
                 if stop.is_set():
                     raise KeyboardInterrupt

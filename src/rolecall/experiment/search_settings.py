@@ -141,6 +141,11 @@ class SearchSettings(Settings):
         kept = {name: getattr(self, name) for name in self.model_fields_set - (_ALL_TABLES - used)}
         return self.parse(kept | changes | {"method": method}, type(self).__name__)
 
+    def validates(self, generation: int) -> bool:
+        """Generations 1, 2, 4... come before the first regular one, so that a short run gains too."""
+        is_early = generation < self.validate_every and generation.bit_count() == 1
+        return is_early or generation % self.validate_every == 0
+
     def has_ended(self, generations: int, validation_worst: float) -> bool:
         """Whether a run is over after that many generations, given its last row's `validation_worst`."""
         return generations >= self.generations or self.meets_target(validation_worst)

@@ -62,7 +62,7 @@ def _settling(course: NDArray[np.float32], tolerance: NDArray[np.float64], blur:
     while window <= (ending if blur else 1):
         smooth = ndimage.uniform_filter1d(course, window, axis=0) if window > 1 else course
         final = np.quantile(smooth[-ending:], 0.5, axis=0, method="lower")
-        step = settles_at(np.abs(smooth - final).max(axis=(1, 2), initial=0) <= tolerance)
+        step = settles_at(np.asarray((np.abs(smooth - final) <= tolerance).all(axis=(1, 2))))
         if step and (window == 1 or (np.ptp(final, axis=0) > tolerance).any()):
             return step
         window *= 3

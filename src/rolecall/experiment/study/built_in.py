@@ -38,7 +38,7 @@ STUDIES: dict[str, dict[str, Any]] = {
         "conditions": _presets(_FORAGERS),
     },
     "forage-signals": {
-        "summary": "Foraging by OpenAI-ES: evolved signals against none, in the paper's world and a larger one",
+        "summary": "Foraging by OpenAI-ES: signals against none, in the paper's world and a larger one",
         "runs": 20,
         "seed": 1000,  # the recipe was tuned on others
         "conditions": {
