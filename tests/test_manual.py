@@ -15,7 +15,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/running.md", "docs/gpu.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/running.md", "docs/gpu.md", "docs/search.md"])
 def test_python_blocks_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for code in blocks(page, "python"):
@@ -23,19 +23,20 @@ def test_python_blocks_run(page, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-def test_the_readmes_commands_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "made"), [("README.md", "patrol.html"), ("docs/search.md", "runs/lossy")])
+def test_commands_run(page, made, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     for line in (line for line in lines if line.startswith("rolecall")):
-        result = rolecall(
-            *shlex.split(re.sub(r"--generations \d+", "--generations 2", line), comments=True)[1:]
-        )
+        _, command, *words = shlex.split(line, comments=True)
+        result = rolecall(command, *words, *["--generations", 2] * (command == "evolve"))
         assert result.exit_code == 0, result.output
-    assert (tmp_path / "patrol.html").exists()
+    assert (tmp_path / made).exists()
 
 
-def test_the_settings_example_runs(tmp_path):
-    (tmp_path / "e.toml").write_text(*blocks("docs/running.md", "toml"))
+@pytest.mark.parametrize("page", ["docs/running.md", "docs/search.md"])
+def test_the_settings_example_runs(page, tmp_path):
+    (tmp_path / "e.toml").write_text(*blocks(page, "toml"))
     assert (
         rolecall("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", "--generations", 1).exit_code == 0
     )

@@ -3,7 +3,6 @@
 import io
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -150,7 +149,6 @@ def test_bad_input(words, message, tmp_path, monkeypatch):
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     pytest.importorskip("av", reason="the video extra is not installed")
-    shutil.copytree(Path(__file__).parents[1] / "stored/format-1", tmp_path / "runs/patrol")
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks("docs/watching.md", "sh")).splitlines():
         if not re.match("rolecall evolve|python", line):

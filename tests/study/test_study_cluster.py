@@ -73,7 +73,7 @@ def test_a_cluster_gives_the_bytes_of_lone_runs_and_reports_a_failed_one(cluster
     damaged.parent.mkdir(parents=True)
     damaged.write_text("not a checkpoint")
     result = rolecall("study", file, "--out", tmp_path / "out", "--scheduler", cluster[0])
-    assert result.exit_code == 1
+    assert result.exit_code == 1, result.stderr
     assert f"deaf/seed-6: {damaged} is damaged" in result.stderr
     assert_same_runs(tmp_path / "out", alone, ["deaf/seed-5", "other task/seed-5", "other task/seed-6"])
 

@@ -16,25 +16,22 @@ from rolecall.report.colours import COLOURS
 from rolecall.report.drawing import draw_trails, steps_apart
 
 _TRAILS = 3
+_MOST_IN_A_CURVE = 200  # points; a longer run is drawn as means over a few generations
 _MOST_POINTS = 50_000  # in the trails of one trial
 
 
 def _curves(axes: Axes, history: Sequence[Generation]) -> None:
     lines = {
         "best": "best in training",
-        "validation_fitness": "the same genome in validation",
-        "mean": "mean",
+        "mean": "mean in training",
+        "validation_fitness": "best in validation",
     }
     for (column, label), colour in zip(lines.items(), COLOURS, strict=False):
-        values = [getattr(row, column) for row in history]
-        axes.plot(
-            range(1, len(history) + 1),
-            values,
-            color=colour,
-            lw=1,
-            label=label,
-            marker="." * (len(values) < 30),
-        )
+        points = np.array([(row.generation, getattr(row, column)) for row in history])
+        points = points[np.isfinite(points[:, 1])]  # not every generation is validated
+        if len(points) > _MOST_IN_A_CURVE:
+            points = np.array([part.mean(axis=0) for part in np.array_split(points, _MOST_IN_A_CURVE)])
+        axes.plot(*points.T, color=colour, lw=1, label=label, marker="." * (len(points) < 30))
     axes.set(xlabel="Generation", title="Fitness")
     axes.legend(frameon=False)
 

@@ -80,9 +80,9 @@ class Cluster(Runner):
                 "printed, like tcp://HOST:8786"
             ) from None
 
-    def _lost(self) -> RolecallError:
+    def _lost(self, error: Exception) -> RolecallError:
         return RolecallError(
-            f"the scheduler at {self._address} has gone. The same command resumes the study."
+            f"the scheduler at {self._address} has gone ({error!r}). The same command resumes the study."
         )
 
     def _refuse_other(self, worker: str, found: str) -> None:
@@ -112,8 +112,8 @@ class Cluster(Runner):
                 self._admit(new)
         except RolecallError:
             raise
-        except Exception:
-            raise self._lost() from None
+        except Exception as error:
+            raise self._lost(error) from None
         if not threads and self._workers != set():
             _log.warning("The scheduler at %s has no workers. Waiting for one.", self._address)
         self._workers = set(threads)
@@ -138,7 +138,7 @@ class Cluster(Runner):
             return Slice({}, False, "every worker that tried it died")
         except Exception as error:
             if future.status != "error":
-                raise self._lost() from None
+                raise self._lost(error) from None
             return Slice({}, False, f"{type(error).__name__}: {error}")
         finally:
             future.release()
