@@ -37,14 +37,11 @@ def champions():
 def crowds():
     """The density is that of 20 robots in the paper's start area. The lights stay 0.4 m beyond it."""
     for robots in (20, 30, 40, 60, 80, 100):
-        half = round(0.3 * math.sqrt(robots / 20), 3)
-        wider = {
-            "task.start.x": [-half, half],
-            "task.start.y": [-half, half],
-            "task.light_distance": half + 0.4,
-        }
+        x = round(min(0.3 * math.sqrt(robots / 20), 0.5), 3)  # any wider, and the lights are out of earshot
+        y = round(0.09 * robots / 20 / x, 3)
+        wider = {"task.start.x": [-x, x], "task.start.y": [-y, y], "task.light_distance": x + 0.4}
         row = rc.evaluate("three-roles", robots=robots, settings=wider, **TEST).iloc[0]
-        print(f"| {robots} | ±{half} | {row.score:.3f} | {row.collisions:.0%} |", flush=True)
+        print(f"| {robots} | ±{x} by ±{y} | {row.score:.3f} | {row.collisions:.0%} |", flush=True)
 
 
 def minute():

@@ -217,3 +217,8 @@ def test_a_disturbance_acts_on_the_signals_but_not_on_the_group(caplog):
     )
     assert verdicts(found) == (True, True, False, False)
     assert "no robot leaves or joins" in caplog.text
+
+
+def test_noise_that_is_itself_the_action_tells_nothing():
+    found = audit("random", task=EXAMPLES / "leader_election.py", robots=3)
+    assert not found.signalling.verdict

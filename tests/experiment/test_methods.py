@@ -160,3 +160,24 @@ def test_the_scorer_runs_what_evaluate_would_and_no_network_depends_on_its_batch
 def test_a_fitness_without_any_slope_is_pointed_out(fitness, warns, caplog):
     evolve(SHOUT.replace(fitness=fitness), generations=20)
     assert ("nothing to follow" in caplog.text) == warns
+
+
+def test_an_easy_stages_fitness_does_not_make_the_fittest(tmp_path):
+    task, stages = (
+        SHOUT.replace(fitness=lambda group: loud(group) / group.size),
+        [{"generations": 5, "robots": 1}],
+    )
+    run = evolve(task, tmp_path, generations=8, method="ga", champion="training", curriculum=stages)
+    winner = run.history.query("stage == 1").best.idxmax() + 1
+    assert run.history.best.idxmax() < 5
+    until = [
+        evolve(task, generations=n, method="ga", champion="training", curriculum=stages) for n in (5, winner)
+    ]
+    assert (
+        until[0].champion.network != until[1].champion.network == rc.load(tmp_path / "fittest.json").network
+    )
+
+
+def test_a_run_that_never_passes_a_stage_says_so(caplog):
+    evolve(SHOUT, curriculum=[{"generations": 2, "until": 2, "restart": True}])
+    assert "never passed search.curriculum.0" in caplog.text

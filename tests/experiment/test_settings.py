@@ -159,3 +159,9 @@ def test_a_task_with_own_parts_remembers_the_changes_that_a_file_can_hold(tmp_pa
     run = rc.evolve(tmp_path / "own.py", out=tmp_path / "run", settings=SMALL | changes | live, generations=1)
     again = experiment_from(run.folder, tmp_path / "own.py").task
     assert (again.sensors[0], again.robots, again.steps) == (rc.Obstacles(0.4), (2, 3), 60)
+
+
+@pytest.mark.parametrize(("key", "name"), [("task.noise", "noise"), ("task.channel.loss", "loss")])
+def test_a_change_that_a_disturbance_would_override_is_refused(key, name):
+    with pytest.raises(rc.RolecallError, match=f"task.disturbance.{name} takes its place"):
+        rc.stress("two-roles", sweep={key: [0.5, 1]}, settings={f"task.disturbance.{name}": 0.2})

@@ -150,3 +150,15 @@ def test_the_manuals_examples_run(copy, report, monkeypatch, capsys):
     assert "index.html" in capsys.readouterr().out
     for name in {*report.tables, *(file.stem for file in report.files if file.suffix == ".svg")}:
         assert f"`{name}`" in page
+
+
+def test_an_archive_is_replaced_only_by_one_with_all_of_its_runs(tmp_path):
+    def keep(name, seed, generations):
+        rc.evolve("forage-free", out=tmp_path / name, seed=seed, generations=generations, progress=False)
+        rc.write_report(tmp_path / name, keep=tmp_path / "kept", trials=4, workers=1)
+        return (tmp_path / "kept" / "runs.csv").read_text()
+
+    assert keep("run", 0, 1) != (longer := keep("run", 0, 2))
+    with pytest.raises(rc.RolecallError, match="would be lost"):
+        keep("other/run", 1, 2)
+    assert (tmp_path / "kept" / "runs.csv").read_text() == longer

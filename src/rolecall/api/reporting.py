@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from rolecall.analysis.study.archive import ARCHIVE, archive_files, read_archive
+from rolecall.analysis.study.archive import ARCHIVE, archive_files, read_archive, refuse_loss
 from rolecall.analysis.study.evidence import Evidence
 from rolecall.analysis.study.gathering import Gatherer
 from rolecall.analysis.study.histories import find_runs
@@ -96,6 +96,7 @@ def write_report(
         made = make_report(Findings(evidence, backend, task))
         report.write(made.files)
     if archive:
+        refuse_loss(archive.folder, evidence)
         archive.write(archive_files(evidence, source))
     tables = [exhibit for exhibit in made.exhibits if isinstance(exhibit, Table)]
     return Report(

@@ -84,3 +84,5 @@ def print_stress(rows: Sequence[dict[str, Any]], swept: Sequence[str], as_json: 
     if "tested" in rows[0]:
         echo("\nRecovery, in the trials that were going well when they were disturbed:")
         _print_table([label | _recovery(row) for label, row in zip(labels, rows, strict=True)])
+        if not all(row["tested"] for row in rows):
+            echo("\n0 tested means that trials had ended or had gained nothing by then. Try another --at.")

@@ -7,6 +7,7 @@ from rolecall.experiment.settings import Experiment
 from rolecall.world.program import changed_parts
 
 _SHOWN = 4
+_OTHER_START = "it has another search.start; evolving its own experiment.toml resumes it"
 
 
 def _flat(value: Any, key: str = "") -> dict[str, Any]:
@@ -30,7 +31,9 @@ def differences(old: dict[str, Any], new: dict[str, Any], experiment: Experiment
     tables = {key.rpartition(".")[0] for key in before}
     before = {k: x for k, x in after.items() if k not in chosen and k.rpartition(".")[0] in tables} | before
     found = [
-        f"{key} is {before.get(key, 'not set')!s:.60} there and {after.get(key, 'not set')!s:.60} here"
+        _OTHER_START
+        if key == "search.start"
+        else f"{key} is {before.get(key, 'not set')} there and {after.get(key, 'not set')} here"
         for key in before | after
         if before.get(key) != after.get(key)
         and key not in ("format", "search.generations")

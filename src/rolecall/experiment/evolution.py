@@ -21,6 +21,7 @@ from rolecall.experiment.settings import Experiment
 from rolecall.experiment.training import row_means, train
 from rolecall.network import Controller, Network
 from rolecall.search import OpenAiEs
+from rolecall.world import BaseTask
 from rolecall.world.simulation import Simulation
 from rolecall.world.trials import trials_for_each
 
@@ -44,9 +45,24 @@ def _array(text: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode(), np.uint8)
 
 
-def _staged(simulation: Simulation, stage: Stage) -> Simulation:
+def _by_training(row: Generation) -> tuple[int, float]:
+    """Fitness in an easier stage says nothing of a later one."""
+    return row.stage, row.best
+
+
+def _ready(task: BaseTask, backend: Backend) -> Simulation:
+    simulation = Simulation(task, backend)
+    for robots in simulation.task.robots:
+        simulation.program_for(robots)
+    return simulation
+
+
+def _staged(simulation: Simulation, number: int, stage: Stage) -> Simulation:
     changes = stage.model_dump(include={"robots", "steps"}, exclude_none=True)
-    return Simulation(simulation.task.replace(**changes), simulation.backend)
+    try:
+        return _ready(simulation.task.replace(**changes), simulation.backend)
+    except RolecallError as error:
+        raise RolecallError(f"with the robots and steps of search.curriculum.{number}: {error}") from None
 
 
 def controller_of(
@@ -62,11 +78,9 @@ def controller_of(
 class Evolution:
     def __init__(self, experiment: Experiment, backend: Backend) -> None:
         self.experiment = experiment
-        self.simulation = Simulation(experiment.task, backend)
-        self._stages = [*(_staged(self.simulation, x) for x in experiment.search.curriculum), self.simulation]
-        for simulation in self._stages:
-            for robots in simulation.task.robots:
-                simulation.program_for(robots)
+        self.simulation = _ready(experiment.task, backend)
+        stages = enumerate(experiment.search.curriculum)
+        self._stages = [*(_staged(self.simulation, *stage) for stage in stages), self.simulation]
         program = self.simulation.program
         if program.own_parts:
             check_parts(self.simulation)
@@ -78,7 +92,7 @@ class Evolution:
         self._champion: Networks | None = None
         self._champion_rank = (False, -np.inf, -np.inf)
         self._fittest: Networks | None = None
-        self._best_fitness = -np.inf
+        self._fittest_rank = (-1, -np.inf)
 
     @property
     def has_ended(self) -> bool:
@@ -87,7 +101,7 @@ class Evolution:
 
     def _rank(self, row: Generation) -> tuple[bool, float, float]:
         search = self.experiment.search
-        rank = (False, row.best, 0.0)
+        rank = (False, *_by_training(row))
         if search.champion == "validation":
             rank = (search.meets_target(row.validation_worst), row.validation_success, row.validation_fitness)
         return rank if np.isfinite(rank).all() else (False, -np.inf, -np.inf)
@@ -109,6 +123,7 @@ class Evolution:
         if is_mastered or (self._stage_age >= stage.generations and not stage.restart):
             self._stage, self._stage_age = self._stage + 1, 0
         elif self._stage_age >= stage.generations:
+            _log.info("Stage %d fell short of %g, so the search begins anew.", self._stage, stage.until)
             seed = int(np.random.SeedSequence([self.experiment.seed, number]).generate_state(1)[0])
             self.search = search_for(self.experiment.search, self.simulation.program, seed)
             self._stage, self._stage_age = 0, 0
@@ -153,8 +168,8 @@ class Evolution:
         if self._champion is None or self._rank(row) > self._champion_rank:
             self._champion = best if settings.champion == "validation" else fittest
             self._champion_rank = self._rank(row)
-        if row.best > self._best_fitness:
-            self._fittest, self._best_fitness = fittest, row.best
+        if _by_training(row) > self._fittest_rank:
+            self._fittest, self._fittest_rank = fittest, _by_training(row)
         self.history.append(row._replace(seconds=round(time.perf_counter() - began, 6)))
         self.between_generations = True
         if number == _PATIENCE and all(math.isclose(x.best, x.mean) for x in self.history):
@@ -192,7 +207,7 @@ class Evolution:
         self._champion = self._network_in(state["champion"])
         self._champion_rank = max(map(self._rank, self.history))
         self._fittest = self._network_in(state["fittest"]) if "fittest" in state else None
-        self._best_fitness = max(row.best for row in self.history)
+        self._fittest_rank = max(map(_by_training, self.history))
 
     @staticmethod
     def _network_in(array: NDArray[Any]) -> Networks:

@@ -90,6 +90,13 @@ def run_experiment(experiment: Experiment, backend: Backend, cleanup: ExitStack,
     finally:
         if folder:
             folder.save()
-    if show_progress and experiment.search.meets_target(evolution.history[-1].validation_worst):
+    stages, furthest = experiment.search.curriculum, max(row.stage for row in evolution.history)
+    has_met_target = experiment.search.meets_target(evolution.history[-1].validation_worst)
+    if has_met_target and show_progress:
         _log.info("Validation success has reached search.stop_at at every group size.")
+    if not has_met_target and furthest < len(stages) and stages[furthest].restart:
+        _log.warning(
+            "This run never passed search.curriculum.%d. Run more generations, or make that stage easier.",
+            furthest,
+        )
     return Run(evolution.champion(), out, experiment, tuple(evolution.history))

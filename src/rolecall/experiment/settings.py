@@ -1,17 +1,20 @@
 """An experiment: a task, a search and a seed."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
 import rolecall.tasks  # noqa: F401  (files name the papers' tasks and scores by their kinds)
+from rolecall.errors import RolecallError
 from rolecall.experiment.search_settings import SearchSettings
 from rolecall.settings import Settings, Whole, with_changes
 from rolecall.world.parts import holds_users_code
 from rolecall.world.task import AnyTask
 
 FORMAT = 1
+_REPLACEABLE = re.compile(r"task\.(?:channel\.|channels\.\d+\.)?(noise|loss|delay|range)")
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 
@@ -25,6 +28,18 @@ class Experiment(Settings):
 
     def changed(self, changes: Mapping[str, Any]) -> "Experiment":
         """A copy with new values at dotted keys, such as `task.steps`."""
+        changed = self.changed_again(changes)
+        for key in changes:
+            found = _REPLACEABLE.fullmatch(key)
+            is_replaced = found and getattr(changed.task.disturbance, found[1], None) is not None
+            if found and is_replaced and _at(self.stored({}), key) != _at(changed.stored({}), key):
+                raise RolecallError(
+                    f"{key} has no effect, since task.disturbance.{found[1]} takes its place: change that"
+                )
+        return changed
+
+    def changed_again(self, changes: Mapping[str, Any]) -> "Experiment":
+        """For stored changes, of which a later one may have overridden an earlier."""
         changed: Experiment = with_changes(self, changes)
         to_task = {key: value for key, value in changes.items() if key.startswith("task.")}
         stored = changed.stored({}) if to_task else {}

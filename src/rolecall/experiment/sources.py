@@ -44,7 +44,7 @@ def _from_toml(path: Path, task: Source | None) -> Experiment:
             raise needs_task_file(own_parts, path)
         if not isinstance(changes, dict):
             raise RolecallError("task_changes should be a table")
-        return Experiment.parse(with_start_beside(stored, path)).changed(changes)
+        return Experiment.parse(with_start_beside(stored, path)).changed_again(changes)
 
 
 def experiment_from(source: Source, task: Source | None = None) -> Experiment:

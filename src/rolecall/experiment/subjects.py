@@ -79,7 +79,7 @@ def _evolved_task(controller: Controller, task: Source | None) -> Experiment:
     experiment = own or experiment_from(task or "")
     if not controller.own_parts:
         return experiment
-    experiment = own or experiment.changed(controller.task_changes)
+    experiment = own or experiment.changed_again(controller.task_changes)
     built = experiment.task.build()
     now = experiment.stored(Program(built, max(2, *built.robots)).own_parts)
     then = {"task": controller.task, "own_parts": controller.own_parts}

@@ -110,6 +110,6 @@ def code(footage: Footage) -> Code:
             (high - low) / 4, 2 * footage.simulation.task.noise * np.abs([low, high]).max(axis=0)
         )
         signals_settle = _agreement(footage, footage.signals, np.maximum(tolerance, 0.005))
-    if footage.roles.names:
+    if footage.roles.names and by_place:
         roles_settle = _agreement(footage, footage.roles.held[..., None], np.zeros(1))
     return Code("place" if by_place else "signal", roles, signals_settle, roles_settle)

@@ -122,6 +122,10 @@ class Flow:
         self.scores = ["success"] * ("success" in totals)
         self.scores += ["fitness"] * (not self.scores or totals["fitness"].isdisjoint(echoes))
         ends = {*map(Cell, (X, Y, COS, SIN)), *totals[self.scores[0]]}
+        sent = set(map(Cell, self._signals))
+        self.sending = [
+            name for name, x in self._outputs.items() if not sent.isdisjoint(self._world.reach(x))
+        ]
         acting = [name for name, x in self._outputs.items() if not ends.isdisjoint(self._world.reach(x))]
         self.actions = acting or list(self._outputs)  # the outputs that move the robot or are scored
         # What a robot knows for itself, and not from a signal.

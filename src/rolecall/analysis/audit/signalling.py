@@ -64,11 +64,12 @@ def signalling(footage: Footage) -> Signalling:
     measures = {
         **{f"reading.{x}": sparse.readings[..., inputs.index(x)] for x in flow.private_readings},
         **{f"memory.{x}": sparse.memories[x] for x in flow.private_memories},
-        **{
-            f"output.{x}": sparse.outputs[..., k]
-            for x, k in zip(flow.actions, footage.action_rows, strict=True)
-        },
     }
+    for name, row in zip(flow.actions, footage.action_rows, strict=True):
+        if name in flow.sending:  # any signal tells the output that it is made from
+            measures[f"earlier.{name}"] = np.roll(sparse.outputs[..., row], 1, axis=0)
+        else:
+            measures[f"output.{name}"] = sparse.outputs[..., row]
     states = {name: _binned(sampled(values), valid, _STATE_BINS) for name, values in measures.items()}
     if footage.roles.names:
         role = np.minimum(sampled(footage.roles.held, every) + 1, 255).astype(np.uint8)

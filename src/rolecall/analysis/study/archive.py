@@ -28,7 +28,7 @@ from rolecall.settings import Settings, check_format
 FORMAT: Final = 1
 ARCHIVE = "archive.json"
 _MOST_BYTES = 2**29  # of a table
-_AGAIN = "restore it, or make the archive again with --keep"
+_AGAIN = "restore it, or delete the archive and make it again with --keep"
 
 
 class _Index(Settings):
@@ -72,6 +72,24 @@ def archive_files(evidence: Evidence, source: Path) -> dict[str, bytes]:
         if settings.exists():
             files[settings.name] = settings.read_bytes()
     return files
+
+
+def refuse_loss(folder: Path, evidence: Evidence) -> None:
+    """An archive may be the only record of its runs, so only one that holds them all may replace it."""
+
+    def reached(found: Evidence) -> dict[tuple[str, str, int], int]:
+        tasks = {x.name: json.dumps(x.task, sort_keys=True) for x in found.outline.conditions}
+        rows = found.runs[["condition", "seed", "generations"]].itertuples(index=False)
+        return {(name, tasks[name], seed): generations for name, seed, generations in rows}
+
+    if (folder / ARCHIVE).exists():
+        now = reached(evidence)
+        for run, generations in reached(read_archive(folder)).items():
+            if now.get(run, 0) < generations:
+                raise RolecallError(
+                    f"{folder} holds results that would be lost, such as those of {run[0]}, seed {run[2]}: "
+                    "delete it, or choose another folder with --keep"
+                )
 
 
 def _text_of(path: Path) -> str:

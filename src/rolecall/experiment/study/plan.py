@@ -92,10 +92,10 @@ class Planner:
             raise RolecallError("task_changes should be a table")
         if self._original and name in self._original.variants:
             found, base, source = self._original.plan(name)
-            found = found.changed(changes)
+            found = found.changed_again(changes)
         else:
             base, source = self._load(self._task), self._task
-            found = self._in_script.get(name) or base.changed(changes)
+            found = self._in_script.get(name) or base.changed_again(changes)
         whole = {"task": found.task, "search": stored.get("search", {}), "task_changes": changes}
         return Planned(Experiment.parse(whole), base, source)
 

@@ -131,9 +131,10 @@ def conclusion(found: Findings) -> tuple[str, str]:
         return "The robots do not communicate.", "This task has no signal channel."
     if channels := communicating(*four):
         which = " and ".join(map(channel_name, channels))
+        alone = all(useful.channels[channel].verdict for channel in channels)
         return "The robots communicate.", (
             f"On {which}, signals tell something about their senders, listeners act on them, "
-            "and the group does worse without them."
+            f"and the group does worse without them{'' if alone else ', though only if all are taken away'}."
         )
     talk = (
         "Signals tell something about their senders"
