@@ -11,7 +11,7 @@ import rolecall as rc
 
 METHODS = pytest.mark.parametrize("method", ["es", "neat", "ga", "random"])
 TASK = rc.Patrol(robots=[2, 3, 5], fitness="crf", steps=60)
-BRIEF = {"population": 12, "trials": 4, "validation_trials": 4, "validate_every": 2}
+BRIEF = {"method": "es", "population": 12, "trials": 4, "validation_trials": 4, "validate_every": 2}
 
 
 def evolve(task=TASK, out=None, generations=6, workers=1, **search):
@@ -65,11 +65,11 @@ def test_a_methods_table_names_it_and_one_that_would_be_ignored_is_refused():
     def search(preset, **changes):
         return tomllib.loads(rc.show(preset, settings=changes))["search"]
 
-    assert rc.SearchSettings().method == "es"
-    assert rc.SearchSettings(neat={"add_node": 0.1}).population == 100
+    assert rc.SearchSettings().method == "neat"
+    assert rc.SearchSettings(es={"sigma": 0.1}).population == 128
     assert search("two-roles", **{"search.neat.add_node": 0.1}).keys() & {"es", "neat"} == {"neat"}
     assert search("patrol-tcd-4", **{"search.method": "ga"}).keys() & {"ga", "neat"} == {"ga"}
-    assert rc.SearchSettings(trials=7).replace(method="neat") == rc.SearchSettings("neat", 1000, 100, 7, 0)
+    assert rc.SearchSettings("es", trials=7).replace(method="neat") == rc.SearchSettings("neat", 1000, 100, 7, 0)
     assert rc.SearchSettings("neat", population=100).replace(method="es").population == 100
     for wrong in ({"method": "es", "neat": {}}, {"method": "neat", "network": {}}, {"es": {}, "ga": {}}):
         with pytest.raises(rc.RolecallError, match="has no effect"):
@@ -133,7 +133,7 @@ def test_a_run_starts_from_a_saved_controller_and_needs_its_file_no_more(method,
 
 def test_a_start_is_found_beside_its_file_and_refused_on_other_sensors(tmp_path):
     rc.load("two-roles").save(tmp_path / "mine.json")
-    (tmp_path / "e.toml").write_text('task.kind = "patrol"\nsearch.start = "mine.json"')
+    (tmp_path / "e.toml").write_text('task.kind = "patrol"\nsearch = {method = "es", start = "mine.json"}')
     champion = rc.evolve(tmp_path / "e.toml", generations=1, settings=SMALL, progress=False).champion
     assert champion.network == rc.load("two-roles").network
     result = rolecall("evolve", "three-roles", "--set", "search.start=two-roles", "--out", tmp_path / "run")

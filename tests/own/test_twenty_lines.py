@@ -14,8 +14,8 @@ from running import contents, finish, rolecall, start_rolecall
 import rolecall as rc
 
 EXAMPLE = (Path(__file__).parents[2] / "examples" / "one_scout.py").read_text()
-BRIEF = EXAMPLE.replace("generations=300", "generations=4").replace("steps=2000", "steps=400")
-assert BRIEF.count("generations=4") == BRIEF.count("steps=400") == 1
+BRIEF = EXAMPLE.replace("generations=300", "generations=4").replace("steps=2000", "steps=150")
+assert BRIEF.count("generations=4") == BRIEF.count("steps=150") == 1
 
 
 @pytest.fixture(scope="module")

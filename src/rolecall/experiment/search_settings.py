@@ -61,8 +61,8 @@ class Stage(Settings):
 
 
 class SearchSettings(Settings):
-    method: Literal["es", "neat", "ga", "random"] = Field(
-        default="es", description="OpenAI-ES, NEAT, a genetic algorithm or random search"
+    method: Literal["neat", "es", "ga", "random"] = Field(
+        default="neat", description="NEAT, OpenAI-ES, a genetic algorithm or random search"
     )
     generations: Generations = Field(default=1000, description="How long to run at most")
     population: Annotated[Whole, Field(ge=2, le=100_000)] = Field(
@@ -112,7 +112,7 @@ class SearchSettings(Settings):
         """Without a method, a method's table names it."""
         if not isinstance(given, dict):
             return given
-        method = given.get("method", _named_by_table(given) or "es")
+        method = given.get("method", _named_by_table(given) or "neat")
         if not isinstance(method, str) or method not in _TABLES:
             return given
         used = _tables_used(method, given.get("start"))
