@@ -69,7 +69,9 @@ def test_a_methods_table_names_it_and_one_that_would_be_ignored_is_refused():
     assert rc.SearchSettings(es={"sigma": 0.1}).population == 128
     assert search("two-roles", **{"search.neat.add_node": 0.1}).keys() & {"es", "neat"} == {"neat"}
     assert search("patrol-tcd-4", **{"search.method": "ga"}).keys() & {"ga", "neat"} == {"ga"}
-    assert rc.SearchSettings("es", trials=7).replace(method="neat") == rc.SearchSettings("neat", 1000, 100, 7, 0)
+    assert rc.SearchSettings("es", trials=7).replace(method="neat") == rc.SearchSettings(
+        "neat", 1000, 100, 7, 0
+    )
     assert rc.SearchSettings("neat", population=100).replace(method="es").population == 100
     for wrong in ({"method": "es", "neat": {}}, {"method": "neat", "network": {}}, {"es": {}, "ga": {}}):
         with pytest.raises(rc.RolecallError, match="has no effect"):
