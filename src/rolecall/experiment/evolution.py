@@ -101,7 +101,7 @@ class Evolution:
 
     def _rank(self, row: Generation) -> tuple[bool, float, float]:
         search = self.experiment.search
-        rank = (False, *_by_training(row))
+        rank: tuple[bool, float, float] = (False, *_by_training(row))
         if search.champion == "validation":
             rank = (search.meets_target(row.validation_worst), row.validation_success, row.validation_fitness)
         return rank if np.isfinite(rank).all() else (False, -np.inf, -np.inf)
