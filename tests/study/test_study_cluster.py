@@ -45,7 +45,7 @@ asyncio.run(main())
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """The scheduler's address, and each worker's process by its address."""
+    """The scheduler's address, each worker's process by its address, and the scheduler's process."""
     processes = []
 
     def start(*words):
@@ -61,7 +61,7 @@ def cluster(tmp_path_factory):
         address = start().stdout.readline().strip()
         assert address.startswith("tcp://127.0.0.1:")
         workers = [start(address), start(address)]
-        yield address, {worker.stdout.readline().strip(): worker for worker in workers}
+        yield address, {worker.stdout.readline().strip(): worker for worker in workers}, processes[0]
     finally:
         for process in reversed(processes):
             process.kill()
@@ -98,7 +98,7 @@ def test_a_wrong_address_is_named(address, file, tmp_path, monkeypatch):
 
 
 def test_an_own_task_travels_and_survives_a_killed_worker(cluster, tmp_path, monkeypatch):
-    (address, workers), mine, out = cluster, write_task(tmp_path / "here"), tmp_path / "out"
+    (address, workers, _), mine, out = cluster, write_task(tmp_path / "here"), tmp_path / "out"
     settings, sent = {"search.generations": 4}, []
     one_slice, go_on = Cluster._slice, threading.Event()
 
@@ -132,3 +132,17 @@ def test_an_own_task_travels_and_survives_a_killed_worker(cluster, tmp_path, mon
         rc.evolve(mine, out=tmp_path / f"{seed}", seed=seed, settings=settings, workers=1, progress=False)
         assert contents(out / f"base/seed-{seed}") == contents(tmp_path / f"{seed}")
     assert (out / "base/seed-0/task.py").read_bytes() == mine.read_bytes()
+
+
+def test_a_scheduler_that_dies_ends_the_study_with_its_runs_saved(cluster, tmp_path):
+    """It comes last, since it takes the cluster away."""
+    address, _, scheduler = cluster
+    settings = {"task.steps": 60, "search.generations": 10**6}
+    options = {"runs": 1, "settings": settings, "scheduler": address, "save_every": 0.2, "progress": False}
+    with ThreadPoolExecutor(1) as thread:
+        study = thread.submit(rc.study, "patrol-crf-4", out=tmp_path, **options)
+        until(lambda: study.done() or (tmp_path / "patrol-crf-4/seed-0/champion.json").exists())
+        scheduler.kill()
+        with pytest.raises(rc.RolecallError, match="has gone"):
+            study.result(timeout=120)
+    assert rc.load(tmp_path / "patrol-crf-4/seed-0").inputs

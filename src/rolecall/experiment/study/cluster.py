@@ -9,6 +9,7 @@ import functools
 import importlib.util
 import logging
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Callable
@@ -127,13 +128,14 @@ class Cluster(Runner):
         future = self._client.submit(
             functools.partial(self._remote, *arguments), key=f"rolecall-{uuid.uuid4().hex}"
         )
+        # Not `result(timeout)`: a timeout while it fetches would cancel the fetches of other threads too.
+        done = threading.Event()
+        future.add_done_callback(lambda _: done.set())
         try:
-            while time.monotonic() < self._give_up:
-                with contextlib.suppress(TimeoutError):
-                    host, found, result = future.result(timeout=0.5)
-                    break
-            else:
-                return Slice({}, False, None)
+            while not done.wait(0.5):
+                if time.monotonic() >= self._give_up:
+                    return Slice({}, False, None)
+            host, found, result = future.result()
         except distributed.KilledWorker:
             return Slice({}, False, "every worker that tried it died")
         except Exception as error:
