@@ -162,3 +162,12 @@ def test_an_archive_is_replaced_only_by_one_with_all_of_its_runs(tmp_path):
     with pytest.raises(rc.RolecallError, match="would be lost"):
         keep("other/run", 1, 2)
     assert (tmp_path / "kept" / "runs.csv").read_text() == longer
+
+
+def test_a_runs_training_fitness_is_that_of_its_fittest_and_not_of_an_easier_stage(tmp_path):
+    task = rc.Task(rc.Box((0, 1), (0, 1)), 4, 5, [rc.OwnSignal()], lambda group: 1 / group.size)
+    search = {"population": 4, "trials": 1, "curriculum": [{"generations": 1, "robots": 1}]}
+    run = rc.evolve(task, search=search, generations=2, out=tmp_path, workers=1, progress=False)
+    assert run.history.best.tolist() == [1, 0.25]
+    runs = rc.write_report(tmp_path, task=task, trials=4, workers=1).tables["runs"]
+    assert set(runs.training_fitness) == {0.25}

@@ -20,7 +20,7 @@ from rolecall.experiment.toml_file import read_toml
 from rolecall.files import about
 
 _COLUMNS = ["generation", "best", "mean", "validation_fitness", "validation_success", "robot_steps"]
-_WORST = "validation_worst"  # which early runs lack
+_WORST, _STAGE = "validation_worst", "stage"  # which early runs lack
 _POINTS, _FEWEST_POINTS, _MOST_POINTS = 20_000, 50, 125  # of curves: in a study, and for one run
 
 
@@ -79,7 +79,7 @@ def _read_history(run: StudyRun) -> pd.DataFrame:
     path = run.folder / HISTORY
     with about(path):
         try:
-            history = pd.read_csv(path, usecols=lambda name: name in (*_COLUMNS, _WORST)).dropna(how="all")
+            history = pd.read_csv(path, usecols=lambda name: name in (*_COLUMNS, _WORST, _STAGE)).dropna(how="all")
             numbers = history[_COLUMNS].to_numpy(np.float64)
             if not len(history) or not np.isfinite(numbers[:, [0, 1, -1]]).all():
                 raise ValueError("rows are missing or cut short")
@@ -99,7 +99,8 @@ def _digest(run: StudyRun, stride: int) -> tuple[dict[str, Any], pd.DataFrame]:
     generation, steps = generation.astype(np.int64), np.cumsum(steps.astype(np.int64))
     worst = history.get(_WORST, history.validation_success).to_numpy(np.float64)
     on_target = [search.meets_target(value) for value in worst.tolist()]
-    ranks = [best] if search.champion == "training" else [fitness, success, on_target]
+    stage = history.get(_STAGE, history.generation * 0).to_numpy(np.float64)
+    ranks = [best, stage] if search.champion == "training" else [fitness, success, on_target]
     champion = np.lexsort(np.nan_to_num(ranks, nan=-np.inf))[-1]
     solved = np.flatnonzero(success >= SATISFACTORY)
     row = {
@@ -108,7 +109,7 @@ def _digest(run: StudyRun, stride: int) -> tuple[dict[str, Any], pd.DataFrame]:
         "generations": len(history),
         "finished": search.has_ended(len(history), float(worst[-1])),
         "robot_steps": steps[-1],
-        "training_fitness": best.max(),
+        "training_fitness": best[np.lexsort([best, stage])[-1]],  # the fittest is of the latest stage
         "validation_success": success[champion],
         "validation_fitness": fitness[champion],
         "steps_to_satisfactory": float(steps[solved[0]]) if len(solved) else math.nan,
