@@ -134,7 +134,7 @@ def test_lists_can_be_swept():
     ],
 )
 def test_bad_input_is_refused_before_any_trial(words, message, monkeypatch):
-    monkeypatch.setattr("rolecall.analysis.stress._outcomes", lambda *_: pytest.fail("trials began"))
+    monkeypatch.setattr("rolecall.analysis.stress.finite_outcomes", lambda *_: pytest.fail("trials began"))
     result = rolecall("evaluate", "scripted-patrol", *words.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr

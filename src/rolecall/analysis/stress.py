@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from rolecall.analysis.stress_recovery import recovery_of
 from rolecall.errors import RolecallError
-from rolecall.experiment.evaluation import Sample, interval
+from rolecall.experiment.evaluation import Z_95, Sample, finite_outcomes, interval
 from rolecall.experiment.subjects import Subject
 from rolecall.settings import suggest
 from rolecall.world.simulation import Outcomes
-from rolecall.world.trials import Trials, trials_for_each
+from rolecall.world.trials import trials_for_each
 
 SHORT_NAMES = "noise", "loss", "delay", "range", "remove", "add", "at"
 MOST_CONDITIONS = 500
@@ -61,16 +61,9 @@ def change_interval(scores: NDArray[np.float64], control: NDArray[np.float64]) -
     count = len(changes) + 2 * bounded
     centre = float(changes.sum()) / count
     variance = max(0.0, (float((changes**2).sum()) + 2 * bounded) / count - centre**2)
-    half = 1.959964 * math.sqrt(variance / (count if bounded else max(count - 1, 1)))
+    half = Z_95 * math.sqrt(variance / (count if bounded else max(count - 1, 1)))
     limit = 1.0 if bounded else math.inf
     return min(mean, max(centre - half, -limit)), max(mean, min(centre + half, limit))
-
-
-def _outcomes(subject: Subject, trials: Trials) -> Outcomes:
-    outcomes = subject.simulation.run(subject.networks, trials)
-    if broken := int((~(np.isfinite(outcomes.success) & np.isfinite(outcomes.fitness))).sum()):
-        raise RolecallError(f"the score was NaN or infinite in {broken} trials of {trials.robots[0]} robots")
-    return outcomes
 
 
 def _beside_control(outcomes: Outcomes, control: Outcomes) -> dict[str, float]:
@@ -116,8 +109,8 @@ def stress_test(
     ):
         trials = trials_for_each(sample.trials, [size], seed=sample.seed, purpose="test")
         if regroups or size not in usual:
-            usual[size] = _outcomes(control, trials)
-        scores = _beside_control(_outcomes(subject, trials), usual[size])
+            usual[size] = finite_outcomes(control, trials)
+        scores = _beside_control(finite_outcomes(subject, trials), usual[size])
         recovery = recovery_of(subject, trials.keys, size)._asdict() if regroups else {}
         rows.append({**condition, "robots": size, "trials": sample.trials, **scores, **recovery})
     return rows

@@ -61,7 +61,7 @@ class Audit:
     """
 
     def __init__(self, found: Findings, task: Task, name: str) -> None:
-        self._found, self._task, self.name_for = found, task, name
+        self._found, self._task, self._name = found, task, name
         self.verdict, self.code, self.probes = found.verdict, found.code, found.probes
         self.wired, self.signalling = found.wired, found.signalling
         self.listening, self.useful = found.listening, found.useful
@@ -93,7 +93,7 @@ class Audit:
         """The whole page, which needs no other file and no network."""
         from rolecall.report.audit.page import page_of
 
-        return page_of(self._found, self._task, self.name_for)
+        return page_of(self._found, self._task, self._name)
 
     def save(self, path: str | Path) -> None:
         """Write the page. It replaces an earlier audit, and no other file."""

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from rolecall.cli.options import AsJson, Changes, Device, TaskFile, Workers, read_changes
+from rolecall.cli.options import (
+    AsJson,
+    Changes,
+    Device,
+    TaskFile,
+    TestSeed,
+    Workers,
+    read_changes,
+)
 from rolecall.cli.output import print_json, working
 
 
@@ -13,7 +21,7 @@ def audit(
     controller: Annotated[str, typer.Argument(help="Anything that evaluate takes.")],
     robots: Annotated[int | None, typer.Option(help="One group size; else the task's largest.")] = None,
     trials: Annotated[int, typer.Option(help="For each condition.")] = 100,
-    seed: Annotated[int, typer.Option(help="Chooses the trials, as for evaluate.")] = 0,
+    seed: TestSeed = 0,
     out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page with figures.")] = None,
     changes: Changes = None,
     task: TaskFile = None,

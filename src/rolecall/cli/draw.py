@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from rolecall.cli.options import Changes, Device, TaskFile, group_sizes, read_changes
+from rolecall.cli.options import (
+    Changes,
+    Device,
+    ShownSizes,
+    TaskFile,
+    TestSeed,
+    group_sizes,
+    read_changes,
+)
 from rolecall.cli.output import working
 from rolecall.cli.stressing import Add, At, Remove
 
@@ -16,11 +24,9 @@ def draw(
         str, typer.Argument(help="A controller, as for evaluate. For a task, also a preset or a task file.")
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .png, .svg or .pdf to write.")],
-    robots: Annotated[
-        str | None, typer.Option(metavar="SIZES", help="Group sizes, such as 8 or 2,4,10; else the task's.")
-    ] = None,
+    robots: ShownSizes = None,
     trials: Annotated[int, typer.Option(help="How many trials' trails to overlay, for each size.")] = 1,
-    seed: Annotated[int, typer.Option(help="Chooses the trials, as for evaluate.")] = 0,
+    seed: TestSeed = 0,
     remove: Remove = None,
     add: Add = None,
     at: At = None,

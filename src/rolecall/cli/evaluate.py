@@ -4,15 +4,22 @@ from typing import Annotated, Any
 
 import typer
 
-from rolecall.cli.options import AsJson, Changes, Device, TaskFile, Workers, group_sizes, read_changes
+from rolecall.cli.options import (
+    AsJson,
+    Changes,
+    ControllerName,
+    Device,
+    TaskFile,
+    Workers,
+    group_sizes,
+    read_changes,
+)
 from rolecall.cli.output import print_json, print_results, working
 from rolecall.cli.stressing import Add, At, Remove, Sweeps, print_stress, read_sweeps
 
 
 def evaluate(
-    controller: Annotated[
-        str, typer.Argument(help="A run folder, a JSON file, a shipped script or FILE.py:FUNCTION.")
-    ],
+    controller: ControllerName,
     robots: Annotated[
         str | None, typer.Option(metavar="SIZES", help="Group sizes, such as 2-12 or 2,4,10.")
     ] = None,

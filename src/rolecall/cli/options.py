@@ -5,10 +5,17 @@ import re
 import tomllib
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from rolecall.errors import RolecallError
 
+ControllerName = Annotated[
+    str, Argument(help="A shipped champion or script, a run folder, a JSON file or FILE.py:FUNCTION.")
+]
+ShownSizes = Annotated[
+    str | None, Option(metavar="SIZES", help="Group sizes, such as 8 or 2,4,10; else the task's.")
+]
+TestSeed = Annotated[int, Option(help="Chooses the trials, as for evaluate.")]
 Changes = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting, such as task.steps=500. Repeatable."),

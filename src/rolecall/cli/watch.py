@@ -5,21 +5,26 @@ from typing import Annotated
 
 import typer
 
-from rolecall.cli.options import Changes, Device, TaskFile, group_sizes, read_changes
+from rolecall.cli.options import (
+    Changes,
+    ControllerName,
+    Device,
+    ShownSizes,
+    TaskFile,
+    TestSeed,
+    group_sizes,
+    read_changes,
+)
 from rolecall.cli.output import working
 from rolecall.cli.stressing import Add, At, Remove
 
 
 def watch(
-    controller: Annotated[
-        str, typer.Argument(help="A run folder, a JSON file, a shipped script or FILE.py:FUNCTION.")
-    ],
+    controller: ControllerName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .html page, .gif or .mp4 to write.")],
-    robots: Annotated[
-        str | None, typer.Option(metavar="SIZES", help="Group sizes, such as 8 or 2,4,10; else the task's.")
-    ] = None,
+    robots: ShownSizes = None,
     trials: Annotated[int, typer.Option(help="For each size.")] = 1,
-    seed: Annotated[int, typer.Option(help="Chooses the trials, as for evaluate.")] = 0,
+    seed: TestSeed = 0,
     remove: Remove = None,
     add: Add = None,
     at: At = None,

@@ -14,11 +14,12 @@ from rolecall.experiment.settings import Seed
 from rolecall.experiment.subjects import Subject
 from rolecall.settings import Settings
 from rolecall.world import GroupSizes
-from rolecall.world.trials import trials_for_each
+from rolecall.world.simulation import Outcomes
+from rolecall.world.trials import Trials, trials_for_each
 
 SATISFACTORY = 0.8
 TEST_TRIALS = 100
-_Z = 1.959964  # for 95%
+Z_95 = 1.959964
 
 
 class Result(NamedTuple):
@@ -43,9 +44,9 @@ def interval(scores: NDArray[np.float64]) -> tuple[float, float]:
     """Wilson's interval, which errs wide for scores between 0 and 1; for others, the normal one."""
     mean, count = float(scores.mean()), len(scores)
     if scores.min() < 0 or scores.max() > 1:
-        half = _Z * float(scores.std()) / math.sqrt(max(count - 1, 1))
+        half = Z_95 * float(scores.std()) / math.sqrt(max(count - 1, 1))
         return mean - half, mean + half
-    spread = _Z**2 / count
+    spread = Z_95**2 / count
     centre, half = mean + spread / 2, math.sqrt(spread * mean * (1 - mean) + spread**2 / 4)
     low, high = (round((centre + sign * half) / (1 + spread), 9) for sign in (-1, 1))
     return min(max(low, 0.0), mean), max(min(high, 1.0), mean)
@@ -62,14 +63,20 @@ def sizes_for(subject: Subject, robots: Iterable[int] | None) -> list[int]:
     return sizes
 
 
+def finite_outcomes(subject: Subject, trials: Trials) -> Outcomes:
+    """Of trials of one group size, or a refusal if any score is not a number."""
+    outcomes = subject.simulation.run(subject.networks, trials)
+    if broken := int((~(np.isfinite(outcomes.success) & np.isfinite(outcomes.fitness))).sum()):
+        raise RolecallError(f"the score was NaN or infinite in {broken} trials of {trials.robots[0]} robots")
+    return outcomes
+
+
 def post_evaluate(subject: Subject, sample: Sample) -> list[Result]:
     results = []
     for size in sizes_for(subject, sample.robots):
         trials = trials_for_each(sample.trials, [size], seed=sample.seed, purpose="test")
-        outcomes = subject.simulation.run(subject.networks, trials)
+        outcomes = finite_outcomes(subject, trials)
         scores, fitness = outcomes.success[0], outcomes.fitness[0]
-        if broken := int((~(np.isfinite(scores) & np.isfinite(fitness))).sum()):
-            raise RolecallError(f"the score was NaN or infinite in {broken} trials of {size} robots")
         collisions = float(outcomes.collided.mean())
         results.append(
             Result(

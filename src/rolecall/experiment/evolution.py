@@ -138,9 +138,9 @@ class Evolution:
         if not finite.all() and not any(row.not_finite for row in self.history):
             _log.warning("Some genomes' fitness is NaN or infinite. They rank last; history.csv counts them.")
         fittest = networks.take([training.fittest])
-        best = self.search.mean() if isinstance(self.search, OpenAiEs) else fittest
         stage = settings.curriculum[self._stage] if self._stage < len(settings.curriculum) else None
         due = settings.validates(number)
+        best = self.search.mean() if due and isinstance(self.search, OpenAiEs) else fittest
         validation = self._validate(self.simulation, best) if due else Validation()
         has_goal = stage is not None and stage.until is not None
         on_stage = self._validate(simulation, best) if due and has_goal else Validation()

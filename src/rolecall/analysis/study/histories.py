@@ -79,7 +79,9 @@ def _read_history(run: StudyRun) -> pd.DataFrame:
     path = run.folder / HISTORY
     with about(path):
         try:
-            history = pd.read_csv(path, usecols=lambda name: name in (*_COLUMNS, _WORST, _STAGE)).dropna(how="all")
+            history = pd.read_csv(path, usecols=lambda name: name in (*_COLUMNS, _WORST, _STAGE)).dropna(
+                how="all"
+            )
             numbers = history[_COLUMNS].to_numpy(np.float64)
             if not len(history) or not np.isfinite(numbers[:, [0, 1, -1]]).all():
                 raise ValueError("rows are missing or cut short")

@@ -23,9 +23,7 @@ from rolecall.files import about
 def has_ended(history: Sequence[Generation], search: Table) -> bool:
     """Whether a run with these search settings has no more generations to do."""
     ending = SearchSettings.parse({key: search[key] for key in ("generations", "stop_at") if key in search})
-    return bool(history) and ending.has_ended(
-        len(history), getattr(history[-1], "validation_worst", math.nan)
-    )
+    return bool(history) and ending.has_ended(len(history), history[-1].validation_worst)
 
 
 def _number(text: str) -> float:
