@@ -59,6 +59,11 @@ def group_size() -> Index:
     return Index(current().robots())
 
 
+def narrow_registers() -> Index:
+    """1 where a lane value takes two registers, else 0. It may decide the order of work, never a result."""
+    return Index(current().apply("narrow", Kind.INDEX))
+
+
 def any_lane(condition: Lanes) -> Index:
     """A look across lanes may decide what work is skipped, but never a result."""
     return Index(current().apply("any", Kind.INDEX, mask(condition).raw))

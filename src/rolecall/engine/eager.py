@@ -45,6 +45,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "not_equal": operator.ne,
     "less_unsigned": lambda a, b: a.view(np.uint32) < b.view(np.uint32),
     "any": lambda a: bool(a.any()),
+    "narrow": lambda: 0,
     "most": lambda a: int(a.max()),
     "lowest_bit": lambda a: (a & -a).bit_length() - 1,
     "select": np.where,

@@ -121,6 +121,9 @@ class Emitter:
     def _lowest_bit(self, kind: Kind, detail: None, index: Any) -> Any:
         return self.builder.cttz(index, BIT(1))
 
+    def _narrow(self, kind: Kind, detail: None) -> Any:
+        return I64(0)
+
     def _robots(self, kind: Kind, detail: None) -> Any:
         return self.arguments.robots
 

@@ -47,6 +47,9 @@ class VectorEmitter(Emitter):
         vector = self.builder.insert_element(ir.VectorType(scalar.type, self.width)(None), scalar, I32(0))
         return self._shuffle(vector, vector, [0] * self.width)
 
+    def _narrow(self, kind: Kind, detail: None) -> Any:
+        return I64(int(not self.avx512))
+
     def _most(self, kind: Kind, detail: None, counts: Any) -> Any:
         name, signature = f"llvm.vector.reduce.smax.v{self.width}i32", ir.FunctionType(I32, [counts.type])
         most = self.builder.call(self.builder.module.declare_intrinsic(name, fnty=signature), [counts])

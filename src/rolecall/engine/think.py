@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from rolecall.engine.activations import ACTIVATIONS, RARE, squash, to_logistic
-from rolecall.engine.control import Index, group_size, index, raw_index, repeat, when
+from rolecall.engine.control import Index, group_size, index, narrow_registers, raw_index, repeat, when
 from rolecall.engine.lanes import Lanes
 from rolecall.engine.layout import ANY_ROW, Kind
 from rolecall.engine.maths import fma
@@ -26,7 +26,7 @@ from rolecall.engine.stream import (
 from rolecall.engine.target import current
 
 _BLOCK = 6  # robots that update side by side, sharing each weight and hiding each other's latency
-_identity, _relu = ACTIVATIONS[Activation.IDENTITY], ACTIVATIONS[Activation.RELU]
+_tanh, _identity, _relu = (ACTIVATIONS[x] for x in (Activation.TANH, Activation.IDENTITY, Activation.RELU))
 
 
 def _wiring(entry: Index | int) -> Index:
@@ -51,8 +51,11 @@ def _update_node(robots: list[Index], _: Index, entry: Index) -> list[Index]:
             store(ANY_ROW, value, robot, row)
 
     def sigmoid() -> None:
-        logistic = activation.equals(Activation.LOGISTIC)
-        keep(repeat(logistic, lambda _, *x: [to_logistic(y) for y in x], *squash(sums)))
+        logistic, narrow = activation.equals(Activation.LOGISTIC), narrow_registers()
+        # In step, a block's sums would spill out of narrow registers. Only one of these two is compiled.
+        values = repeat(narrow, lambda _, *x: [_tanh(z) for z in x], *sums)
+        values = repeat(narrow.equals(0), lambda _, *x: squash(x), *values)
+        keep(repeat(logistic, lambda _, *x: [to_logistic(y) for y in x], *values))
 
     def other() -> None:
         keep(sums)
