@@ -115,6 +115,16 @@ def test_a_run_stops_at_its_target_and_stays_stopped(tmp_path):
     assert evolve(SHOUT, tmp_path, generations=300, stop_at=0.8).generations == run.generations < 200
 
 
+def test_a_target_written_as_a_percentage_is_said_to_be_missed(caplog):
+    with caplog.at_level("INFO", "rolecall"):
+        run = rc.evolve(SHOUT, search=BRIEF | {"stop_at": 95}, generations=7, workers=1, progress=True)
+    best = run.history.validation_worst.max()
+    assert (
+        f"never reached search.stop_at = 95. At the hardest size, its best success was {best:.2f}"
+        in caplog.text
+    )
+
+
 def test_one_failing_size_keeps_a_run_going():
     run = evolve(SHOUT.replace(fitness=loud_in_pairs), generations=40, stop_at=0.3)
     assert (run.generations, run.history.validation_success.max() > 0.3) == (40, True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 import time
 from contextlib import ExitStack
@@ -122,6 +123,13 @@ def _explain_ending(evolution: Evolution, show_progress: bool) -> None:
     has_met_target = search.meets_target(evolution.history[-1].validation_worst)
     if has_met_target and show_progress:
         _log.info("Validation success has reached search.stop_at at every group size.")
+    elif search.stop_at is not None and show_progress:
+        reached = [row.validation_worst for row in evolution.history if not math.isnan(row.validation_worst)]
+        _log.info(
+            "This run never reached search.stop_at = %g. At the hardest size, its best success was %.2f.",
+            search.stop_at,
+            max(reached, default=math.nan),
+        )
     if not has_met_target and furthest < len(stages) and stages[furthest].restart:
         _log.warning(
             "This run never passed search.curriculum.%d. Run more generations, or make that stage easier.",
