@@ -1,6 +1,7 @@
 """The papers' figures, tables and claims, and the measures of behaviour behind them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rolecall as rc
@@ -11,6 +12,7 @@ from rolecall.experiment.subjects import Subject, subject_from
 from rolecall.network.network import Link, Network, Node
 from rolecall.report.study import charts
 from rolecall.report.study.papers import exhibits_of
+from rolecall.report.study.papers.claims import leaders
 from rolecall.report.study.papers.three_roles import threshold
 from rolecall.report.style import house_style
 from rolecall.tasks import Lights, Patrol
@@ -28,7 +30,8 @@ def claims(found):
 def test_two_roles(plant, gather, tmp_path):
     settings = {"task.steps": 120, "search.generations": 1}
     folder = plant(tmp_path, "two-role-paper", settings, {"patrol-crf-6/seed-0": 0}, runs=1)
-    found = exhibits(gather(folder)[0])
+    findings, _ = gather(folder)
+    found = exhibits(findings)
     assert list(found) == ["table-1", "figure-2", "figure-3", "figure-4", "friedman", "claims"]
     assert found["table-1"].shown.to_numpy().tolist() == [  # as printed
         ["2", "1.00", "0.28", "0.82", "1.00", "0.86"],
@@ -40,6 +43,9 @@ def test_two_roles(plant, gather, tmp_path):
     assert set(found["friedman"].data.paper_p) == {0.179, 0.062}
     assert claims(found) == list(range(1, 16))
     assert set(found["claims"].data.query("claim == 'C12'").best) == {"no runs yet"}
+    fitness = {"patrol-bf-4": [0.3], "patrol-bf-6": [0.5], "patrol-tcd-4": [0.4]}
+    ranking = leaders("Fitness", list(fitness), lambda _, name, rule: pd.Series(fitness[name]), 2)
+    assert ranking.answer(findings, "training")[:2] == ("patrol-bf-6 0.50; patrol-tcd-4 0.40",) * 2
 
 
 def test_three_roles_choose_by_test_score(plant, gather, tmp_path):
@@ -65,10 +71,18 @@ def test_foraging(plant, gather, tmp_path):
     found = exhibits(findings)
     assert list(found) == ["table-2", "table-3", "table-3-validation", "figure-5", "claims"]
     assert claims(found) == list(range(25, 32))
+    assert "leaves" not in found["table-3"].caption
     assert found["table-3"].data["A1 at food"].tolist() == [False] * 4 + [True] * 7
     for row in found["table-2"].data.itertuples():
         tested = rc.evaluate(tmp_path / row.condition / f"seed-{row.seed}/fittest.json", trials=8, workers=1)
         assert row.fitness == pytest.approx(tested.fitness[0], rel=1e-5)
+
+
+def test_table_3_says_that_its_group_stays_whole(plant, gather, tmp_path):
+    settings = {"task.steps": 200, "task.disturbance.at": 100, "task.disturbance.add": 1}
+    unbegun = {"forage-fixed/seed-0": 0, "forage-silent/seed-0": 0}
+    findings, _ = gather(plant(tmp_path, "forage-paper", settings, unbegun, runs=1), robots=None)
+    assert exhibits(findings)["table-3"].caption.endswith("no robot leaves or joins.")
 
 
 def forager(*, listens):

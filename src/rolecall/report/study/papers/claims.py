@@ -122,6 +122,18 @@ def more_often(measure: str, first: str, second: str, values: Values) -> Check:
     return Check(f"{measure}: {first} against {second}", answer)
 
 
+def leaders(measure: str, conditions: Sequence[str], values: Values, count: int) -> Check:
+    def listed(scores: pd.Series) -> str:
+        return "; ".join(f"{name} {number(x)}" for name, x in scores.nlargest(count).items())
+
+    def answer(findings: Findings, rule: Rule) -> Answer:
+        runs = {name: values(findings, name, rule) for name in conditions}
+        best = pd.Series({name: _best(findings, name, rule, x) for name, x in runs.items()})
+        return Answer(listed(best), listed(pd.Series({k: interquartile_mean(x)[0] for k, x in runs.items()})))
+
+    return Check(f"{measure}: the first {count} of {len(conditions)} experiments", answer)
+
+
 def behaves(condition: str, measures: Mapping[str, str], digits: int = 2) -> Check:
     """`measures` names some columns of the runs' behaviour. Runs in which nothing was seen are left out."""
 

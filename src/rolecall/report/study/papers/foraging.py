@@ -70,7 +70,7 @@ def _probes(findings: Findings, rule: Rule) -> Probes:
     return probes(Footage(Tapped(plain, robots), subject.networks, flow, at_the_food, **trials))
 
 
-def _table_3(arrival: Arrival, rule: Rule) -> Table:
+def _table_3(arrival: Arrival, rule: Rule, *, is_disturbed: bool) -> Table:
     example = arrival.example
     data = pd.DataFrame({"Step": example.steps, "A1 at food": np.array(example.steps) >= example.step})
     others = [robot for robot in range(len(example.actions["rotate"])) if robot != example.robot]
@@ -81,7 +81,7 @@ def _table_3(arrival: Arrival, rule: Rule) -> Table:
         f"The best controller by {RULE_NAMES[rule]} with free communication, in test trial {example.trial}. "
         f"Over {arrival.trials} trials, withholding the news of the first arrival moves the others' motors "
         f"by {with_interval(*arrival.reaction, 3)} of their range."
-    )
+    ) + " In these trials no robot leaves or joins." * is_disturbed
     name, again = ("table-3", "") if rule == "training" else (f"table-3-{rule}", " again")
     return Table(name, f"Table 3{again}: the others' motors as the first agent arrives", caption, data, shown)
 
@@ -186,7 +186,10 @@ def exhibits(findings: Findings) -> Iterator[Exhibit]:
     rules = [rule for rule in findings.rules[::-1] if findings.has(_FREE, rule)]
     if rules and findings.subject(_FREE, rules[0]).simulation.task.all_channels():
         found = {rule: _probes(findings, rule) for rule in rules}
-        yield from (_table_3(x.first_arrival, rule) for rule, x in found.items() if x.first_arrival)
+        is_disturbed = findings.subject(_FREE, rules[0]).simulation.task.disturbance is not None
+        for rule, x in found.items():
+            if x.first_arrival:
+                yield _table_3(x.first_arrival, rule, is_disturbed=is_disturbed)
         yield _figure_5({rule: x.signals_over_time for rule, x in found.items()})
     note = (
         "Deafness also takes away what a constant signal gives, such as the others' direction. A gain after "

@@ -18,6 +18,7 @@ from rolecall.report.study.papers.claims import (
     behaves,
     claims_table,
     column,
+    leaders,
     level,
     more_often,
     scales,
@@ -115,6 +116,7 @@ def _claims(table_1: pd.DataFrame) -> list[Claim]:
 
     silent = [(f"patrol-bf-{group}", f"patrol-norole-bf-{group}") for group, _ in _FIGURES.values()]
     silent.append(("patrol-tcd-mixed", _CONTROL))
+    experiments = [f"patrol-{name}-{group}" for group, _ in _FIGURES.values() for name in _NAMES]
     claims = {
         1: ("With an intruder, BF and CRF rise with the group's size.", [rising("BF"), rising("CRF")]),
         2: (
@@ -173,6 +175,7 @@ def _claims(table_1: pd.DataFrame) -> list[Claim]:
                 compared("tcd-mixed", "crf-mixed"),
                 more_often("Runs that succeed", "patrol-tcd-mixed", "patrol-crf-mixed", column("succeeded")),
                 *(compared(f"{x}-mixed", f"{x}-6") for x in ("tcd", "crf")),
+                leaders(_ALL[0], experiments, _ALL[1], 4),
             ],
         ),
     }
