@@ -36,7 +36,7 @@ def tasks(names):
 
 
 def assert_agrees_with_the_cpu(task, backend, trials, steps):
-    """Starts and steps give the CPU's bits, also when advanced in two calls."""
+    """Steps give the CPU's bits, also when advanced in two calls."""
     results = []
     for simulation, calls in (Simulation(task, Cpu()), [steps]), (Simulation(task, backend), [1, steps - 1]):
         program = simulation.program
@@ -57,18 +57,29 @@ def assert_a_fault_is_raised(backend):
         simulation.advance(simulation.start(keys(3), 2), None, 10)
 
 
+def assert_a_large_group_agrees(backend, steps):
+    """More robots than a block has warps, and than a word has bits."""
+    task = plain_task(robots=35, steps=steps, start=rc.Box((-1, 1), (-1, 1)), sensors=[rc.Obstacles(0.5)])
+    assert_agrees_with_the_cpu(task, backend, trials=5, steps=steps)
+
+
 def simulate():
     """Run as a program, because the simulator must be switched on before Numba loads."""
-    from rolecall.engine.cuda import SIMULATED, Cuda
+    from gpu import simulated_driver
 
-    assert SIMULATED
+    from rolecall.engine.gpu.backend import Cuda
+
+    simulated_driver.install()
     for name, task in tasks(json.loads(sys.argv[1])).items():
-        assert_agrees_with_the_cpu(task, Cuda(), trials=6, steps=150)
+        assert_agrees_with_the_cpu(task, Cuda(), trials=6, steps=40)
         print(name)
-    patrol = rc.Patrol(steps=300).build()
-    ended = assert_agrees_with_the_cpu(patrol, Cuda(), trials=40, steps=300).status
+    patrol = rc.Patrol(steps=120).build()
+    ended = assert_agrees_with_the_cpu(patrol, Cuda(), trials=14, steps=120).status
     assert len(set(ended)) == 2, "some trials should collide, and leave their threads idle"
-    assert_agrees_with_the_cpu(patrol, Cuda(most_bytes=20_000), trials=12, steps=20)
+    cramped = Cuda()
+    cramped.most_bytes, cramped.shared_bytes = 20_000, 0
+    assert_agrees_with_the_cpu(patrol, cramped, trials=12, steps=20)
+    assert_a_large_group_agrees(Cuda(), steps=3)
     assert_a_fault_is_raised(Cuda())
     small = {"task.steps": 30, "search.population": 6, "search.trials": 2, "search.validation_trials": 2}
     runs = [

@@ -33,6 +33,15 @@ def test_a_batch_that_is_too_large_is_split(gpu):
     cases.assert_agrees_with_the_cpu(rc.Patrol().build(), gpu, trials=500, steps=300)
 
 
+def test_rows_in_global_memory_give_the_cpus_bits(gpu):
+    gpu.shared_bytes = 0
+    cases.assert_agrees_with_the_cpu(rc.Patrol().build(), gpu, trials=500, steps=300)
+
+
+def test_a_large_group_gives_the_cpus_bits(gpu):
+    cases.assert_a_large_group_agrees(gpu, steps=200)
+
+
 def test_a_fault_is_raised(gpu):
     cases.assert_a_fault_is_raised(gpu)
 

@@ -14,6 +14,7 @@ from typing import Any
 from rolecall.arguments import typed
 from rolecall.engine.backend import Backend
 from rolecall.engine.batching import Batching
+from rolecall.engine.cpu import Cpu
 from rolecall.errors import RolecallError
 from rolecall.exchange.neat_python import changes_from
 from rolecall.experiment.devices import backend_for
@@ -28,6 +29,8 @@ from rolecall.experiment.task_file import stop_if_loading
 from rolecall.files import folder_named, write_atomically
 
 MOST_AT_ONCE = 200  # runs; each holds a thread and an open lock file
+
+_drawing = threading.Lock()  # Matplotlib is not safe on several threads
 
 
 @typed
@@ -133,7 +136,10 @@ def concluded(run: Run, backend: Backend) -> Run:
         return run
     from rolecall.report.summary import summary_picture
 
-    subject = subject_from(run.champion, None, {}, backend)
+    # One network's trials would leave a GPU nearly empty, and trails need a call for every few steps.
+    subject = subject_from(run.champion, None, {}, Cpu() if backend.is_remote else backend)
     results = post_evaluate(subject, Sample(None, TEST_TRIALS, 0))
-    write_atomically(run.folder / SUMMARY, summary_picture(run.rows, results, subject))
+    with _drawing:
+        picture = summary_picture(run.rows, results, subject)
+    write_atomically(run.folder / SUMMARY, picture)
     return replace(run, results=tuple(results))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rolecall.api.evolving import MOST_AT_ONCE, concluded
 from rolecall.arguments import typed
 from rolecall.engine.batching import Batching
-from rolecall.engine.cpu import Cpu
+from rolecall.engine.cpu import Cpu, available_cores
 from rolecall.experiment.devices import backend_for
 from rolecall.experiment.evolution import Evolution
 from rolecall.experiment.history import Generation
@@ -29,6 +29,9 @@ from rolecall.files import folder_named
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_ON_A_GPU = 400  # runs at once
+_FILL_A_GPU = 32  # runs in a process. Processes take turns on the GPU, so each must fill it alone.
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def study(
         only: The conditions to run now, by name or by a pattern such as `"patrol-tcd-*"`.
         shard: `"I/N"` runs the I-th of N equal shares.
         dry_run: Write nothing, and fill the result's `estimates`.
-        workers: Runs at once; by default one for each core, 200 on a GPU, or a cluster's threads.
+        workers: Runs at once; by default one for each core, 400 on a GPU, or a cluster's threads.
         device: `"cpu"` or `"cuda"`, here or on the cluster's workers.
         scheduler: The address of a Dask scheduler.
         save_every: Seconds between a run's checkpoints; by default 5, or 60 on a GPU or a cluster.
@@ -145,9 +148,12 @@ def _runner(jobs: int, workers: int | None, device: str, scheduler: str | None) 
     if device == "cpu" and min(cores, jobs) > 1:
         return Processes(cores)
     backend = backend_for(device, cores)
-    if device == "cuda":
-        return Threads(Batching(backend), min(workers or MOST_AT_ONCE, MOST_AT_ONCE))
-    return Threads(backend, 1)
+    if device != "cuda":
+        return Threads(backend, 1)
+    at_once = min(workers or _ON_A_GPU, jobs)
+    processes = min(-(-at_once // _FILL_A_GPU), available_cores())
+    room = min(-(-at_once // processes), MOST_AT_ONCE)
+    return Processes(processes, device, room) if processes > 1 else Threads(Batching(backend), room)
 
 
 def _estimates(whole: StudyFolder, pending: Mapping[str, list[StudyRun]], device: str) -> dict[str, Estimate]:

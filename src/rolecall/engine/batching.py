@@ -37,7 +37,7 @@ class Batching:
     workers = 1  # for each run
 
     def __init__(self, backend: Backend) -> None:
-        self.robots_at_once = backend.robots_at_once
+        self.robots_at_once, self.is_remote = backend.robots_at_once, backend.is_remote
         self._backend = backend
         self._queues: dict[Hashable, _Queue] = defaultdict(_Queue)
         self._lock = threading.Lock()

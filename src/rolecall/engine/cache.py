@@ -15,10 +15,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import filelock
 import numba
 from llvmlite import binding
 from numba.core import caching, event
 from numba.core.runtime import rtsys
+
+from rolecall.files import write_atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -98,6 +101,19 @@ def cached(function: Callable[..., Any], **options: Any) -> Any:
     except RuntimeError:
         _warn_of_no_cache()
     return dispatcher
+
+
+def built_once(name: str, build: Callable[[], bytes]) -> bytes:
+    """Code that Numba does not cache, kept beside that which it does. Other builders wait for the first."""
+    try:
+        file = Path(_DiskCache(built_once).cache_path, name)
+        if not file.exists():
+            with filelock.FileLock(file.with_suffix(".lock")):
+                if not file.exists():
+                    write_atomically(file, build())
+        return file.read_bytes()
+    except (OSError, RuntimeError):  # there is nowhere to keep it
+        return build()
 
 
 def compiled(function: Function) -> Function:

@@ -58,6 +58,7 @@ def available_cores() -> int:
 
 class Cpu:
     robots_at_once = 2**15
+    is_remote = False
 
     def __init__(self, workers: int | None = None) -> None:
         self.workers = available_cores() if workers is None else workers

@@ -115,6 +115,7 @@ class NumPy:
     """Runs all trials as one vector. It gives the compiled back end's bits, hundreds of times slower."""
 
     robots_at_once = 2**15
+    is_remote = False
     workers = 1
 
     def advance(self, phases: Sequence[Phase], states: States, networks: Networks | None, steps: int) -> None:

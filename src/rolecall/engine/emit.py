@@ -63,10 +63,12 @@ class _Loop(NamedTuple):
     head: Any
     exit: Any
     phis: list[Any]
+    stride: Any
 
 
 class Emitter:
     width = 1  # lanes that an instruction computes
+    index = I64  # the type of counters and addresses
 
     def __init__(self, builder: Any, pitch: int, arguments: Arguments) -> None:
         self.builder = builder
@@ -77,7 +79,7 @@ class Emitter:
 
     def emit(self, tape: Sequence[Instruction]) -> None:
         slots = {detail[0] for operation, _, _, detail in tape if operation in ("load", "store")} - {None}
-        self.first_rows = {slot: self._parameter(Kind.INDEX, slot) for slot in sorted(slots)}
+        self.first_rows = {slot: self._first_row(slot) for slot in sorted(slots)}
         values: list[Any] = []
         for operation, kind, places, detail in tape:
             operands = [values[place] for place in places]
@@ -87,7 +89,7 @@ class Emitter:
                 values.append(self._arithmetic(operation, kind, tape[places[0]].kind, operands))
 
     def _type(self, kind: Kind | None) -> Any:
-        return _ELEMENTS.get(kind, I64)
+        return _ELEMENTS.get(kind, self.index)
 
     def _arithmetic(self, operation: str, kind: Kind | None, given: Kind | None, operands: list[Any]) -> Any:
         builder = self.builder
@@ -95,7 +97,7 @@ class Emitter:
             float_compare = builder.fcmp_unordered if operation == "not_equal" else builder.fcmp_ordered
             compare = float_compare if given == Kind.FLOAT else builder.icmp_signed
             result = compare(_COMPARISONS[operation], *operands)
-            return builder.zext(result, I64) if kind == Kind.INDEX else result
+            return builder.zext(result, self.index) if kind == Kind.INDEX else result
         if operation in _CONVERSIONS:
             return getattr(builder, _CONVERSIONS[operation])(*operands, self._type(kind))
         if operation in _INTRINSICS:
@@ -113,16 +115,16 @@ class Emitter:
         return self._broadcast(self.builder.trunc(index, I32))
 
     def _most(self, kind: Kind, detail: None, count: Any) -> Any:
-        return self.builder.sext(count, I64)
+        return self.builder.sext(count, self.index)
 
     def _any(self, kind: Kind, detail: None, condition: Any) -> Any:
-        return self.builder.zext(condition, I64)
+        return self.builder.zext(condition, self.index)
 
     def _lowest_bit(self, kind: Kind, detail: None, index: Any) -> Any:
         return self.builder.cttz(index, BIT(1))
 
     def _narrow(self, kind: Kind, detail: None) -> Any:
-        return I64(0)
+        return self.index(0)
 
     def _robots(self, kind: Kind, detail: None) -> Any:
         return self.arguments.robots
@@ -137,7 +139,7 @@ class Emitter:
 
     def _constant(self, kind: Kind, bits: int) -> Any:
         if kind == Kind.INDEX:
-            return I64(bits)
+            return self.index(bits)
         number = struct.unpack("f", struct.pack("i", bits))[0] if kind == Kind.FLOAT else bits
         return self._type(kind)(number if self.width == 1 else [number] * self.width)
 
@@ -148,27 +150,30 @@ class Emitter:
         return self.builder.load(self._pointer(address, words, kind), align=4)
 
     def _parameter(self, kind: Kind, slot: int) -> Any:
-        scalar = self._read(self.arguments.constants, I64(slot), F32 if kind == Kind.FLOAT else I32)
-        return self.builder.sext(scalar, I64) if kind == Kind.INDEX else self._broadcast(scalar)
+        scalar = self._read(self.arguments.constants, self.index(slot), F32 if kind == Kind.FLOAT else I32)
+        return self.builder.sext(scalar, self.index) if kind == Kind.INDEX else self._broadcast(scalar)
 
     def _wiring(self, kind: Kind, detail: None, entry: Any) -> Any:
-        return self.builder.sext(self._read(self.arguments.wiring, entry, I32), I64)
+        return self.builder.sext(self._read(self.arguments.wiring, entry, I32), self.index)
 
     def _weight(self, kind: Kind, detail: None, entry: Any) -> Any:
         return self._read(self.arguments.weights, entry, self._type(kind))
 
     # Memory
 
+    def _first_row(self, slot: int) -> Any:
+        return self._parameter(Kind.INDEX, slot)
+
     def _field(self, slot: int | None, per_robot: bool, robot: Any) -> Any:
-        first_row = I64(0) if slot is None else self.first_rows[slot]
+        first_row = self.index(0) if slot is None else self.first_rows[slot]
         rows = self.arguments.robot_rows if per_robot else self.arguments.trial_rows
-        address = self._pointer(rows, self.builder.mul(first_row, I64(self.pitch)), I32)
+        address = self._pointer(rows, self.builder.mul(first_row, self.index(self.pitch)), I32)
         if per_robot:
             address = self._pointer(address, self.builder.mul(robot, self.arguments.stride), I32)
         return address
 
     def _times(self, row: Any, words: int) -> Any:
-        return self.builder.mul(self.builder.sext(row, I64), I64(words))
+        return self.builder.mul(self.builder.sext(row, self.index), self.index(words))
 
     def _load(self, kind: Kind, detail: Address, robot: Any, row: Any) -> Any:
         return self._read(self._field(*detail[:2], robot), self._times(row, self.pitch), self._type(kind))
@@ -184,12 +189,12 @@ class Emitter:
         """From a table that is stored column by column."""
         slot, columns, rows = detail
         first = self._pointer(self._table(slot), self._times(row, 1), I32)
-        return [self._read(first, I64(k * rows), F32) for k in range(columns)]
+        return [self._read(first, self.index(k * rows), F32) for k in range(columns)]
 
     def _look_up(self, kind: None, detail: tuple[int, int, bool], row: Any) -> list[Any]:
         slot, columns, _ = detail
         first = self._pointer(self._table(slot), self._times(row, columns), I32)
-        return [self._broadcast(self._read(first, I64(k), F32)) for k in range(columns)]
+        return [self._broadcast(self._read(first, self.index(k), F32)) for k in range(columns)]
 
     # Loops
 
@@ -199,11 +204,14 @@ class Emitter:
         self.builder.position_at_end(body)
 
     def _loop(self, kind: None, detail: None, count: Any, *carried: Any) -> list[Any]:
+        return self._open_loop(self.index(0), count, self.index(1), carried)
+
+    def _open_loop(self, first: Any, count: Any, stride: Any, carried: Sequence[Any]) -> list[Any]:
         builder, before = self.builder, self.builder.block
-        loop = _Loop(builder.append_basic_block("head"), builder.append_basic_block("exit"), [])
+        loop = _Loop(builder.append_basic_block("head"), builder.append_basic_block("exit"), [], stride)
         builder.branch(loop.head)
         builder.position_at_end(loop.head)
-        for start in (I64(0), *carried):
+        for start in (first, *carried):
             loop.phis.append(builder.phi(start.type))
             loop.phis[-1].add_incoming(start, before)
         self.loops.append(loop)
@@ -211,11 +219,11 @@ class Emitter:
         return loop.phis
 
     def _while(self, kind: None, detail: None, flag: Any) -> None:
-        self._continue_if(self.builder.icmp_unsigned("!=", flag, I64(0)))
+        self._continue_if(self.builder.icmp_unsigned("!=", flag, self.index(0)))
 
     def _end_loop(self, kind: None, detail: None, *carried: Any) -> None:
         builder, loop = self.builder, self.loops.pop()
-        for phi, value in zip(loop.phis, (builder.add(loop.phis[0], I64(1)), *carried), strict=True):
+        for phi, value in zip(loop.phis, (builder.add(loop.phis[0], loop.stride), *carried), strict=True):
             phi.add_incoming(value, builder.block)
         builder.branch(loop.head)
         builder.position_at_end(loop.exit)

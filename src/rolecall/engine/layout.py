@@ -33,9 +33,14 @@ class Field:
     per_robot: bool = True
     scratch: bool = False
 
+    @property
+    def is_temporary(self) -> bool:
+        """A trial's scratch lasts only for one robot's turn in one phase, so it need not lie in memory."""
+        return self.scratch and not self.per_robot
+
 
 STATUS = Field("status", kind=Kind.INT, per_robot=False)
-# Every row of a robot, by number. A network's nodes follow the declared fields.
+# Every row of a robot, by number. A network's nodes follow the declared fields. Only `think` uses it.
 ANY_ROW = Field("any row", size=0)
 
 

@@ -28,7 +28,9 @@ class States:
     @classmethod
     def zeros(cls, layout: Layout, trials: int, robots: int, *, keep_scratch: bool = False) -> "States":
         """With `keep_scratch`, the last step's readings and outputs can be read and written too."""
-        fields = [field for field in layout.first_row if keep_scratch or not field.scratch]
+        fields = [
+            field for field in layout.first_row if not (field.is_temporary if keep_scratch else field.scratch)
+        ]
         trial_rows, robot_rows = (
             np.array(
                 [row for field in fields if field.per_robot == each for row in layout.rows(field)], np.int32

@@ -50,7 +50,7 @@ class _Tracer(Target):
         self.tied_to_size = False
         self._robots = robots
         self._scopes = [object()]
-        self._fields: dict[Field, int] = {}
+        self.fields: dict[Field, int] = {}
 
     def _record(self, operation: str, kind: Kind | None, *operands: _Symbol, detail: Any = None) -> _Symbol:
         if len(self.tape) >= MOST_OPERATIONS:
@@ -85,9 +85,9 @@ class _Tracer(Target):
 
     def _address(self, field: Field, each_lane: bool) -> tuple[int | None, bool, bool]:
         # A field's first row is a constant too, so that a new mix of parts compiles nothing.
-        if field not in self._fields and field != ANY_ROW:
-            self._fields[field] = self._add_constant(self.layout.row(field))
-        return self._fields.get(field), field.per_robot, each_lane
+        if field not in self.fields and field != ANY_ROW:
+            self.fields[field] = self._add_constant(self.layout.row(field))
+        return self.fields.get(field), field.per_robot, each_lane
 
     def load(self, field: Field, robot: _Symbol, row: _Symbol, *, each_lane: bool) -> _Symbol:
         return self._record("load", field.kind, robot, row, detail=self._address(field, each_lane))
@@ -136,6 +136,7 @@ class Phase:
             function()
         self.tape = tracer.tape
         self.tied_to_size = tracer.tied_to_size
+        self.fields = {slot: field for field, slot in tracer.fields.items()}  # by their first rows' constants
         end = len(tracer.constants)
         for offset, table in tracer.tables.items():
             tracer.constants[offset] = end

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rolecall.engine.backend import Backend
+from rolecall.engine.cpu import Cpu
 from rolecall.engine.layout import Status
 from rolecall.engine.noise import KEY
 from rolecall.engine.packed import Networks
@@ -47,6 +48,7 @@ class Simulation:
     def __init__(self, task: BaseTask, backend: Backend, script: Script | None = None) -> None:
         self.task = task.build()
         self.backend = backend
+        self._placing = Cpu() if backend.is_remote else backend
         self._script = script
         self._traced: dict[int, Program] = {}
         self._accepted: set[int] = set()
@@ -97,7 +99,7 @@ class Simulation:
     ) -> States:
         states = States.zeros(program.layout, len(keys), robots, keep_scratch=keep_scratch)
         states[KEY][:] = keys
-        self.backend.advance([program.scatter], states, None, attempts)
+        self._placing.advance([program.scatter], states, None, attempts)
         if (states.status == Status.RUNNING).any():
             raise no_room(self.task, robots)
         states.status[:] = Status.RUNNING
@@ -107,7 +109,7 @@ class Simulation:
         """One trial for each key, before its first step."""
         program = self.program_for(robots)
         states = self._scatter(program, keys, robots, _ATTEMPTS, keep_scratch)
-        self.backend.advance([program.begin], states, None, 1)
+        self._placing.advance([program.begin], states, None, 1)
         return states
 
     def advance(self, states: States, networks: Networks | None, steps: int) -> None:

@@ -19,7 +19,6 @@ from rolecall.experiment.settings import Experiment
 
 GRACE = 10.0  # seconds that a stopped run has to end its generation and save
 
-_drawing = threading.Lock()  # Matplotlib is not safe on several threads
 _packing = threading.Lock()  # cloudpickle has one list of the modules to send whole
 # By name, since a cluster's module system puts each package's folder on PYTHONPATH.
 _INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
@@ -65,8 +64,7 @@ def attempt(job: Job, backend: Backend, stop: threading.Event) -> str | None:
         with ExitStack() as cleanup, users_code():
             options = RunOptions(job.folder, job.task_text, job.save_every, False, stop)
             run = run_experiment(job.experiment, backend, cleanup, options)
-            with _drawing:
-                job.conclude(run, backend)
+            job.conclude(run, backend)
     except RolecallError as error:
         return str(error)
     except KeyboardInterrupt:

@@ -11,9 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from rolecall.engine.backend import Backend
-from rolecall.engine.batching import Batching
-from rolecall.experiment.devices import backend_for
+from rolecall.experiment.devices import shared_backend
 from rolecall.experiment.study.job import Job, attempt
 
 _stopped: set[str] = set()  # the studies whose users have pressed Ctrl-C
@@ -51,12 +49,6 @@ def fingerprint() -> str:
     return f"{', '.join(versions)}, code {hashlib.sha256(code.encode()).hexdigest()[:8]}"
 
 
-@functools.cache
-def _backend(device: str) -> Backend:
-    """A worker's threads share its GPU's launches."""
-    return Batching(backend_for(device, 1)) if device == "cuda" else backend_for(device, 1)
-
-
 def stop(study: str) -> None:
     _stopped.add(study)
 
@@ -72,7 +64,7 @@ def run_slice(order: bytes, files: Mapping[str, bytes], device: str, study: str,
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
         failure = attempt(
-            job._replace(folder=Path(folder), save_every=float("inf")), _backend(device), deadline
+            job._replace(folder=Path(folder), save_every=float("inf")), shared_backend(device), deadline
         )
         now = {file.name: file.read_bytes() for file in Path(folder).glob("[!.]*")}
     changed = {name: content for name, content in now.items() if content != files.get(name)}

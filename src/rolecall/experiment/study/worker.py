@@ -14,8 +14,8 @@ import time
 import traceback
 from typing import BinaryIO
 
-from rolecall.engine.cpu import Cpu
-from rolecall.experiment.study.job import GRACE, attempt
+from rolecall.experiment.devices import shared_backend
+from rolecall.experiment.study.job import GRACE, Job, attempt
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -27,9 +27,11 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     return orders, replies
 
 
-def serve() -> None:
+def serve(device: str, room: int) -> None:
+    """Do up to `room` jobs at once."""
     orders, replies = _private_pipes()
-    backend, stop, jobs = Cpu(1), threading.Event(), queue.SimpleQueue[bytes | None]()
+    backend, stop, jobs = shared_backend(device), threading.Event(), queue.SimpleQueue[bytes | None]()
+    replying = threading.Lock()
 
     def end(*_: object) -> None:
         stop.set()
@@ -46,18 +48,26 @@ def serve() -> None:
         time.sleep(GRACE)
         os._exit(1)
 
+    def work() -> None:
+        try:
+            while (order := jobs.get()) is not None:
+                job: Job = pickle.loads(order)
+                failure = attempt(job, backend, stop)
+                if stop.is_set():
+                    break
+                with replying, contextlib.suppress(OSError):  # the study has gone, as the listener will find
+                    pickle.dump((job.folder, failure), replies)
+            jobs.put(None)  # for the next thread
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+
     signal.signal(signal.SIGTERM, end)  # as at a batch system's time limit
     threading.Thread(target=listen, daemon=True).start()
-    status = 1
-    try:
-        while (order := jobs.get()) is not None:
-            failure = attempt(pickle.loads(order), backend, stop)
-            if stop.is_set():
-                break
-            with contextlib.suppress(OSError):  # the study has gone, as the listener will find
-                pickle.dump(failure, replies)
-        status = 128 + signal.SIGTERM
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(status)  # a normal exit would wait for the listener's hold on its pipe
+    helpers = [threading.Thread(target=work) for _ in range(room - 1)]
+    for helper in helpers:
+        helper.start()
+    work()
+    for helper in helpers:
+        helper.join()
+    os._exit(128 + signal.SIGTERM)  # a normal exit would wait for the listener's hold on its pipe
