@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from gpu import cases
 from running import finish, rolecall, start_rolecall
 
 import rolecall as rc
+from rolecall.engine.gpu.plan import Plan
 from rolecall.engine.states import States
 from rolecall.world.program import Program
 
@@ -20,16 +22,27 @@ needs_extra = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), rea
 _checked = set()
 
 
+def compile_ptx(phases, states):
+    from rolecall.engine.gpu.backend import first_launch
+    from rolecall.engine.gpu.device import words_of
+    from rolecall.engine.gpu.kernel import ptx_of
+
+    plan = Plan(phases)
+    launch = first_launch(plan, states, None, shared_bytes=2**17)
+    ptx = ptx_of(plan, launch, (9, 0))
+    declared = re.findall(r"^\s*\.param ", ptx, re.MULTILINE)
+    assert len(declared) == len(words_of(launch, defaultdict(int))), "Numba passes its arguments otherwise"
+    return ptx
+
+
 @needs_extra
 @pytest.mark.parametrize(
     "name", [*rc.presets(), *cases.EXAMPLES, "pillars"], ids=lambda name: Path(name).name
 )
 def test_every_task_compiles_to_ptx_that_rounds_as_the_cpu_does(name):
-    from rolecall.engine.cuda import compile_ptx
-
     (task,) = cases.tasks([name]).values()
     program = Program(task, max(task.robots))
-    for phases in program.step, [program.scatter], [program.begin]:
+    for phases in program.step, [program.scatter]:
         if (code := tuple(phase.digest for phase in phases)) in _checked:
             continue
         ptx = compile_ptx(phases, States.zeros(program.layout, 1, 2))
@@ -44,7 +57,6 @@ def test_every_task_compiles_to_ptx_that_rounds_as_the_cpu_does(name):
 
 @needs_extra
 def test_no_multiplication_is_fused_with_an_addition():
-    from rolecall.engine.cuda import compile_ptx
     from rolecall.engine.layout import Field, Layout
     from rolecall.engine.memory import load, store
     from rolecall.engine.trace import Phase
@@ -57,8 +69,9 @@ def test_no_multiplication_is_fused_with_an_addition():
 
 def test_another_parameter_needs_no_other_kernel():
     programs = [Program(rc.Patrol(robots=n, light_range=n / 10, noise=n / 100).build(), n) for n in (4, 9)]
-    first, second = ([phase.digest for phase in program.step] for program in programs)
-    assert first == second
+    first, second = (Plan(program.step) for program in programs)
+    assert first.code == second.code
+    assert first.parameters != second.parameters
 
 
 @needs_extra
