@@ -11,6 +11,7 @@ from running import contents, finish, start_rolecall
 from studying import assert_same_runs, saved, until, write_task
 
 import rolecall as rc
+from rolecall.experiment.study.local import Processes
 
 psutil = pytest.importorskip("psutil", reason="comes with the `cluster` extra")
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -72,6 +73,23 @@ def test_a_stopped_study_saves_its_runs_and_leaves_no_process(blow, file, tmp_pa
     for folder, shard in (out, None), (tmp_path / "unbroken", "1/2"):
         assert not rc.study(file, out=folder, only="deaf", shard=shard, **more).failures
     assert contents(runs[0]) == contents(tmp_path / "unbroken/deaf/seed-5")
+
+
+def test_a_gpus_runs_are_spread_over_processes_and_keep_their_bytes(file, alone, tmp_path, monkeypatch):
+    runners = []
+
+    def on_the_cpu(count, device, room):
+        runners.append((count, device, room, Processes(count, "cpu", room)))
+        return runners[-1][-1]
+
+    monkeypatch.setattr("rolecall.api.studying.backend_for", lambda *_: None)
+    monkeypatch.setattr("rolecall.api.studying.available_cores", lambda: 8)
+    monkeypatch.setattr("rolecall.api.studying._FILL_A_GPU", 2)
+    monkeypatch.setattr("rolecall.api.studying.Processes", on_the_cpu)
+    result = rc.study(file, out=tmp_path / "out", device="cuda", progress=False)
+    ((*asked, runner),) = runners
+    assert (asked, len(runner._workers), result.finished) == ([2, "cuda", 2], 2, True)
+    assert_same_runs(tmp_path / "out", alone, [run.name for run in result.runs()])
 
 
 def test_a_worker_that_is_killed_fails_only_its_own_run(file, alone, tmp_path, started):

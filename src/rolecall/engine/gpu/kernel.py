@@ -43,10 +43,10 @@ class Launch(NamedTuple):
 
     @property
     def is_shared(self) -> bool:
-        return self.work.shape[0] == 0
+        return not len(self.work)
 
 
-def _device_functions(plan: Plan) -> tuple[Callable[..., None], ...]:
+def _device_functions(plan: Plan) -> tuple[Callable[..., Any], ...]:
     if numba.config.ENABLE_CUDASIM:
         one_lane = numba.extending.intrinsic(stage_typer(plan, ThreadEmitter, numba.types.none))
         on_cpu = numba.njit(lambda arrays, numbers, parameters: one_lane(arrays, numbers, parameters))
