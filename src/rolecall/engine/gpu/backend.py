@@ -37,10 +37,9 @@ class Cuda:
     robots_at_once = 2**20
     is_remote = True
     workers = 8  # each call has a stream of its own
-    most_warps = MOST_WARPS
 
-    def __init__(self, gpu: Gpu | None = None) -> None:
-        self._gpu = gpu or _gpu()
+    def __init__(self) -> None:
+        self._gpu = _gpu()
         self.shared_bytes = self._gpu.shared_bytes
         # A call that needs more is split. Other calls run at the same time, so each takes only a part.
         self.most_bytes = min(self._gpu.free_bytes // 16, 2**32)
@@ -63,7 +62,7 @@ class Cuda:
         states.raise_fault()
 
     def _run(self, plan: Plan, launch: Launch, states: States, steps: int) -> None:
-        turns = -(-states.robots // self.most_warps)
+        turns = -(-states.robots // MOST_WARPS)
         status, warps = states.status.copy(), -(-states.robots // turns)
         with self._gpu.queue(plan, launch) as queue:
             for living, length in rounds(status, steps, lambda _: _ROUND_OVERHEAD):

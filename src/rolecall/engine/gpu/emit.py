@@ -15,9 +15,6 @@ from rolecall.engine.layout import Kind
 WARP = 4 if numba.config.ENABLE_CUDASIM else 32
 
 
-BLOCKED = False
-
-
 class ThreadEmitter(Emitter):
     index = I32  # a GPU needs two instructions for 64 bits
 
@@ -36,13 +33,6 @@ class ThreadEmitter(Emitter):
         whole, sharing = self.arguments, self.part.sharing
         if sharing == Sharing.TURNS:
             self.share = warp, warps
-            self.emit(self.part.phase.tape)
-            return
-        if sharing == Sharing.ALONE and BLOCKED:
-            b = self.builder
-            own = self._pointer(whole.robot_rows, b.mul(warp, whole.stride), I32)
-            count = b.udiv(b.add(b.sub(whole.robots, warp), b.sub(warps, I32(1))), warps)
-            self.arguments = whole._replace(robot_rows=own, robots=count, stride=b.mul(whole.stride, warps))
             self.emit(self.part.phase.tape)
             return
         (robot,) = self._open_loop(warp, whole.robots if sharing == Sharing.ALONE else I32(1), warps, ())

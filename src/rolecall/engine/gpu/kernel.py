@@ -25,8 +25,8 @@ from rolecall.engine.pool import Pool, copy_in, copy_out
 from rolecall.engine.rows import Ints
 
 ENTRY = "run_round"  # the kernel's name in its machine code
-MOST_WARPS = 16  # of a block, which leaves a thread 128 registers
-MOST_REGISTERS = 128
+MOST_WARPS = 16  # of a block
+_MOST_REGISTERS = 2**16 // (32 * MOST_WARPS)  # of a thread, so that such a block can be launched
 
 
 class Launch(NamedTuple):
@@ -133,7 +133,7 @@ def assemble(ptx: str, capability: tuple[int, int]) -> tuple[bytes, str]:
     """The machine code, and the assembler's report."""
     from cuda.bindings import nvjitlink
 
-    options = ["-arch=sm_{}{}".format(*capability), f"-maxrregcount={MOST_REGISTERS}", "-Xptxas=-v"]
+    options = ["-arch=sm_{}{}".format(*capability), f"-maxrregcount={_MOST_REGISTERS}", "-Xptxas=-v"]
     linker = nvjitlink.create(len(options), options)
     try:
         nvjitlink.add_data(linker, nvjitlink.InputType.PTX, ptx.encode(), len(ptx), "kernel")
