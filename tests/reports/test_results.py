@@ -33,3 +33,9 @@ def test_their_controllers_still_score_what_their_tables_say(study):
         kept = tests.loc[[(condition, pick.seed, CONTROLLER_OF[rule])]].iloc[0]
         now = rc.evaluate(pick.controller, robots=int(kept.robots), workers=1).iloc[0]
         assert (now.score, now.fitness) == pytest.approx((kept.score, kept.fitness), abs=1e-5), condition
+
+
+def test_the_silent_doorkeeper_scales_without_hearing():
+    file = RESULTS / "silent-doorkeeper.json"
+    assert "loudest" not in file.read_text("utf-8")
+    assert rc.evaluate(file, robots=[2, 7, 12], workers=1).score.min() >= 0.8
