@@ -67,6 +67,22 @@ def test_no_multiplication_is_fused_with_an_addition():
     assert ("mul.rn.f32" in ptx, "add.f32" in ptx, "fma" in ptx) == (True, True, False)
 
 
+@needs_extra
+def test_machine_code_is_built_once_for_each_kernel(tmp_path, monkeypatch):
+    from rolecall.engine.gpu import backend, kernel
+
+    def code(fitness, noise):
+        program = Program(rc.Patrol(fitness=fitness, noise=noise).build(), 4)
+        plan, states = Plan(program.judge), States.zeros(program.layout, 1, 4)
+        return kernel.machine_code(plan, backend.first_launch(plan, states, None, 2**17), (9, 0))
+
+    monkeypatch.setattr(kernel, "cache_folder", lambda: tmp_path)
+    first, other = code("tcd", 0.05), code("bf", 0.05)
+    monkeypatch.setattr(kernel, "ptx_of", None)
+    assert (first[:4], kernel.ENTRY.encode() in first) == (b"\x7fELF", True)
+    assert other != first == code("tcd", 0.1)
+
+
 def test_another_parameter_needs_no_other_kernel():
     programs = [Program(rc.Patrol(robots=n, light_range=n / 10, noise=n / 100).build(), n) for n in (4, 9)]
     first, second = (Plan(program.step) for program in programs)

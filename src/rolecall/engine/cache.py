@@ -15,13 +15,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import filelock
 import numba
 from llvmlite import binding
 from numba.core import caching, event
 from numba.core.runtime import rtsys
-
-from rolecall.files import write_atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -103,17 +100,9 @@ def cached(function: Callable[..., Any], **options: Any) -> Any:
     return dispatcher
 
 
-def built_once(name: str, build: Callable[[], bytes]) -> bytes:
-    """Code that Numba does not cache, kept beside that which it does. Other builders wait for the first."""
-    try:
-        file = Path(_DiskCache(built_once).cache_path, name)
-        if not file.exists():
-            with filelock.FileLock(file.with_suffix(".lock")):
-                if not file.exists():
-                    write_atomically(file, build())
-        return file.read_bytes()
-    except (OSError, RuntimeError):  # there is nowhere to keep it
-        return build()
+def cache_folder() -> Path:
+    """Where Numba keeps the engine's code. Raises `RuntimeError` if there is nowhere."""
+    return Path(_DiskCache(cache_folder).cache_path)
 
 
 def compiled(function: Function) -> Function:

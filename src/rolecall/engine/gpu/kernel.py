@@ -12,17 +12,19 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest import mock
 
+import filelock
 import numba
 import numpy as np
 from numba import cuda
 
-from rolecall.engine.cache import built_once, source_digest
+from rolecall.engine.cache import cache_folder, source_digest
 from rolecall.engine.emit import I64
 from rolecall.engine.gpu.emit import WARP, PtxEmitter, ThreadEmitter, stage_typer
 from rolecall.engine.gpu.plan import Plan
 from rolecall.engine.gpu.streams import Streams
 from rolecall.engine.pool import Pool, copy_in, copy_out
 from rolecall.engine.rows import Ints
+from rolecall.files import write_atomically
 
 ENTRY = "run_round"  # the kernel's name in its machine code
 MOST_WARPS = 16  # of a block
@@ -149,6 +151,19 @@ def assemble(ptx: str, capability: tuple[int, int]) -> tuple[bytes, str]:
     return bytes(code), log.decode()
 
 
+def _built_once(name: str, build: Callable[[], bytes]) -> bytes:
+    """Other processes wait for the first that builds it."""
+    try:
+        file = cache_folder() / name
+        if not file.exists():
+            with filelock.FileLock(file.with_suffix(".lock")):
+                if not file.exists():
+                    write_atomically(file, build())
+        return file.read_bytes()
+    except (OSError, RuntimeError):  # there is nowhere to keep it
+        return build()
+
+
 def machine_code(plan: Plan, launch: Launch, capability: tuple[int, int]) -> bytes:
     made_of = (
         plan.code,
@@ -158,4 +173,4 @@ def machine_code(plan: Plan, launch: Launch, capability: tuple[int, int]) -> byt
         importlib.metadata.version("numba-cuda"),
     )
     name = f"kernel-{hashlib.sha256(repr(made_of).encode()).hexdigest()[:32]}.cubin"
-    return built_once(name, lambda: assemble(ptx_of(plan, launch, capability), capability)[0])
+    return _built_once(name, lambda: assemble(ptx_of(plan, launch, capability), capability)[0])
