@@ -26,6 +26,7 @@ def _step(
     outputs: Floats,
     input_rows: Ints,
     inputs: Floats,
+    trial_rows: Ints,
     of_trials: Ints,
 ) -> None:
     vectors, robots, stride, _ = robot.shape
@@ -40,8 +41,8 @@ def _step(
         for k in range(len(phases)):
             call(phases[k, 0], (phases[k, 1], addresses[0], addresses[1], 0, 0, robots, stride * WIDTH))
         for lane in range(lanes):
-            for row in range(trial.shape[1]):
-                of_trials[first + lane, row] = trial[vector, row, lane]
+            for k in range(len(trial_rows)):
+                of_trials[first + lane, k] = trial[vector, np.uint32(trial_rows[k]), lane]
             for one in range(robots):
                 for k in range(len(input_rows)):
                     inputs[first + lane, one, k] = robot[vector, one, np.uint32(input_rows[k]), lane]
@@ -74,7 +75,7 @@ class Resident:
     def put(self, chosen: NDArray[np.intp], states: States) -> None:
         """Replace the chosen trials, from their next step on."""
         vector, lane = np.divmod(chosen, WIDTH)
-        self._trial[vector, :, lane] = states.trial
+        self._trial[vector[:, None], states.trial_rows, lane[:, None]] = states.trial
         self._robot[vector, :, : len(states.robot_rows), lane] = states.robot
 
     def step(self, outputs: Floats) -> Floats:
@@ -84,13 +85,14 @@ class Resident:
             raise ValueError("the outputs are not those of the trials")
         inputs = np.empty((len(states), states.robots, len(self._input_rows)), np.float32)
         lanes = self._trial, self._robot.view(np.float32)
-        _step(self._table, *lanes, self._output_rows, outputs, self._input_rows, inputs, states.trial)
+        kept = states.trial_rows, states.trial
+        _step(self._table, *lanes, self._output_rows, outputs, self._input_rows, inputs, *kept)
         states.raise_fault()
         return inputs
 
     def whole(self) -> States:
         """`states`, up to date in every row."""
         vector, lane = np.divmod(np.arange(len(self.states)), WIDTH)
-        self.states.trial[:] = self._trial[vector, :, lane]
+        self.states.trial[:] = self._trial[vector[:, None], self.states.trial_rows, lane[:, None]]
         self.states.robot[:] = self._robot[vector, :, : len(self.states.robot_rows), lane]
         return self.states
