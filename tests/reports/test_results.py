@@ -11,21 +11,21 @@ from rolecall.analysis.study.evidence import CONTROLLER_OF
 from rolecall.experiment.study.sources import planned_study
 
 RESULTS = Path(__file__).parents[2] / "results"
-STUDIES = pytest.mark.parametrize("study", ["two-role-paper", "three-role-paper", "forage-paper"])
+PAPERS = ["two-role-paper", "three-role-paper", "forage-paper"]
 
 
 def test_they_take_under_5_mb():
     assert 0 < sum(file.stat().st_size for file in RESULTS.rglob("*") if file.is_file()) < 5e6
 
 
-@STUDIES
+@pytest.mark.parametrize("study", PAPERS)
 def test_their_settings_are_those_of_the_built_in_study(study, tmp_path):
     kept = tomllib.loads((RESULTS / study / "study.toml").read_text("utf-8"))["conditions"]
     conditions = planned_study(study, tmp_path, {}, {}, None).conditions
     assert kept == {x.name: {key: x.stored[key] for key in ("task", "search")} for x in conditions}
 
 
-@STUDIES
+@pytest.mark.parametrize("study", [*PAPERS, "two-role-open-values"])
 def test_their_controllers_still_score_what_their_tables_say(study):
     evidence = read_archive(RESULTS / study)
     tests = evidence.tests.set_index(["condition", "seed", "controller"]).sort_index()
