@@ -71,13 +71,13 @@ def simulate():
 
     simulated_driver.install()
     for name, task in tasks(json.loads(sys.argv[1])).items():
-        assert_agrees_with_the_cpu(task, Cuda(), trials=6, steps=40)
+        assert_agrees_with_the_cpu(task, Cuda(), trials=6, steps=150)
         print(name)
-    patrol = rc.Patrol(steps=120).build()
-    ended = assert_agrees_with_the_cpu(patrol, Cuda(), trials=14, steps=120).status
+    patrol = rc.Patrol(steps=300).build()
+    ended = assert_agrees_with_the_cpu(patrol, Cuda(), trials=40, steps=300).status
     assert len(set(ended)) == 2, "some trials should collide, and leave their threads idle"
     cramped = Cuda()
-    cramped.most_bytes, cramped.shared_bytes = 20_000, 0
+    cramped.most_bytes, cramped.shared_bytes = 8_000, 0
     assert_agrees_with_the_cpu(patrol, cramped, trials=12, steps=20)
     assert_a_large_group_agrees(Cuda(), steps=3)
     assert_a_fault_is_raised(Cuda())

@@ -42,7 +42,7 @@ def compile_ptx(phases, states):
 def test_every_task_compiles_to_ptx_that_rounds_as_the_cpu_does(name):
     (task,) = cases.tasks([name]).values()
     program = Program(task, max(task.robots))
-    for phases in program.step, [program.scatter]:
+    for phases in program.step, [program.scatter], [program.begin]:
         if (code := tuple(phase.digest for phase in phases)) in _checked:
             continue
         ptx = compile_ptx(phases, States.zeros(program.layout, 1, 2))
