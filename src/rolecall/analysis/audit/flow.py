@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from rolecall.engine.layout import STATUS, Field, Layout
+from rolecall.engine.layout import STATUS, Field
 from rolecall.engine.packed import Networks
 from rolecall.engine.trace import Phase
 from rolecall.world.channels import signal_field
@@ -29,9 +29,8 @@ class Heard(NamedTuple):
     field: Field
 
 
-def links_in(phase: Phase, layout: Layout, *, for_each_robot: bool = True) -> Iterator[Link]:
+def links_in(phase: Phase, *, for_each_robot: bool = True) -> Iterator[Link]:
     """From each value to those computed from it. Loops' lengths only skip work, so they are left out."""
-    fields = {(field.per_robot, row): field for field, row in layout.first_row.items() if field.size}
     tape, loops = phase.tape, []
     for place, (operation, _, operands, detail) in enumerate(tape):
         here = phase, place
@@ -47,7 +46,7 @@ def links_in(phase: Phase, layout: Layout, *, for_each_robot: bool = True) -> It
             yield from (((phase, x), here) for x in operands)
         if operation not in ("load", "store"):
             continue
-        field, row = fields[detail[1], int(phase.constants[detail[0]])], tape[operands[1]]
+        field, row = phase.fields[detail[0]], tape[operands[1]]
         cells = [Cell(field, k) for k in ([row.detail] if row.operation == "constant" else range(field.size))]
         if field == STATUS:  # every check for NaN writes it
             continue
@@ -102,17 +101,17 @@ class Wired(NamedTuple):
 
 class Flow:
     def __init__(self, program: Program, network: Networks | None) -> None:
-        task, layout = program.task, program.layout
+        task = program.task
         self._signals = [signal_field(task, k) for k in range(len(task.all_channels()))]
         self._inputs = {name: Cell(*cell) for name, cell in program.inputs.items()}
         self._outputs = {name: Cell(program.commands, k) for k, name in enumerate(program.outputs)}
         self._memories = {name: Cell(field) for name, field in single_memories(program).items()}
-        body = [link for phase in (*program.sense, *program.act) for link in links_in(phase, layout)]
-        judged = [link for phase in program.judge for link in links_in(phase, layout, for_each_robot=False)]
+        body = [link for phase in (*program.sense, *program.act) for link in links_in(phase)]
+        judged = [link for phase in program.judge for link in links_in(phase, for_each_robot=False)]
         controller = (
             _network_links(network, list(self._inputs.values()), list(self._outputs.values()))
             if network
-            else links_in(program.think, layout)
+            else links_in(program.think)
         )
         self._world, self._whole = _Graph(body + judged), _Graph([*body, *controller])
 

@@ -41,7 +41,7 @@ class _TappedProgram(Program):
 
     def _for_each(self, name: str, function: Callable[..., None], *arguments: object) -> Phase:
         phase = super()._for_each(name, function, *arguments)
-        sources = {source for source, _ in links_in(phase, self.layout)}
+        sources = {source for source, _ in links_in(phase)}
         channels = range(len(self.task.all_channels()))
         heard = [k for k in channels if Heard(signal_field(self.task, k)) in sources]
         if not heard:
